@@ -1,0 +1,10 @@
+"""Learn to dock online in PyBullet. `--show-args` lists the arguments."""
+
+from bdpi_agent.starting.launching import describe
+from bdpi_agent.starting.plan import SIM
+from launch import LaunchDescription
+
+
+def generate_launch_description() -> LaunchDescription:
+    """The simulator node and the agent node."""
+    return describe(SIM, __file__)

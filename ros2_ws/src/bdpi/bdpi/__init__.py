@@ -1,0 +1,6 @@
+"""Bootstrapped Dual Policy Iteration: one actor, many off-policy critics."""
+
+from bdpi.agent import BDPI
+from bdpi.config import PRESETS, Config
+
+__all__ = ["BDPI", "PRESETS", "Config"]

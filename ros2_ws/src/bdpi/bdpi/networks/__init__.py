@@ -1,0 +1,27 @@
+"""Stacks of networks with their Adam state, on the fused kernel or on PyTorch."""
+
+from importlib.util import find_spec
+
+from bdpi.config import Config
+from bdpi.networks.base import Architecture, Networks
+from bdpi.networks.fused import FusedNetworks
+
+# Weights that a sample passes through, above which PyTorch is faster: benchmarks/crossover.py.
+LARGEST_FUSED = 20_000
+
+
+def choose_backend(architecture: Architecture, config: Config) -> type[Networks]:
+    """The back end that the configuration asks for, or else the faster one."""
+    fusable = len(architecture.hidden) == 1 and not architecture.image and config.device == "cpu"
+    has_torch = find_spec("torch") is not None
+    if config.backend == "fused" and not fusable:
+        raise ValueError("the fused back end runs one hidden layer on the CPU, without images")
+    if config.backend != "torch" and fusable:
+        work = architecture.hidden[0] * (architecture.inputs + architecture.outputs)
+        if config.backend == "fused" or work <= LARGEST_FUSED or not has_torch:
+            return FusedNetworks
+    if not has_torch:
+        raise ValueError("these networks need PyTorch, which is an extra: pip install torch")
+    from bdpi.networks.batched import TorchNetworks
+
+    return TorchNetworks

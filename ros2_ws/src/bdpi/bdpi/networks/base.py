@@ -1,0 +1,130 @@
+"""What both back ends share: the layout of a network's weights, and the interface."""
+
+import copy
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from bdpi.config import Config
+
+Array = NDArray[Any]
+compiled: Any = njit(nogil=True, cache=True, error_model="numpy")
+
+ADAM_BETAS = (0.9, 0.999)
+ADAM_EPSILON = 1e-8
+CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # DQN's: channels, kernel, stride
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """One network: ReLU convolutions if it sees images, tanh layers, then a linear one."""
+
+    inputs: int
+    hidden: tuple[int, ...]
+    outputs: int
+    states: int = 0  # above zero, the one input is a state's number and stands for a one-hot code
+    image: tuple[int, ...] = ()  # the shortest axis, first or last, holds the channels
+
+    @property
+    def channels_first(self) -> bool:
+        """Whether images are [channels, height, width]."""
+        return self.image[0] < self.image[-1]
+
+    @cached_property
+    def layers(self) -> list[tuple[int, ...]]:
+        """Each layer's weight shape, as in `torch.nn.Conv2d` and `torch.nn.Linear`."""
+        shapes: list[tuple[int, ...]] = []
+        width = self.states or self.inputs
+        if self.image:
+            depth, *sides = self.image if self.channels_first else (self.image[2], *self.image[:2])
+            for channels, kernel, stride in CONVOLUTIONS:
+                shapes.append((channels, depth, kernel, kernel))
+                depth, sides = channels, [(side - kernel) // stride + 1 for side in sides]
+            width = depth * math.prod(sides)
+        for units in (*self.hidden, self.outputs):
+            shapes.append((units, width))
+            width = units
+        return shapes
+
+    @cached_property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """The parts of a flat row of weights, in order: w1, b1, w2, b2 and so on."""
+        parts = {}
+        for number, layer in enumerate(self.layers, 1):
+            parts[f"w{number}"], parts[f"b{number}"] = layer, layer[:1]
+        return parts
+
+    @property
+    def size(self) -> int:
+        """Weights in one network."""
+        return sum(map(math.prod, self.shapes.values()))
+
+    def initial_weights(self, count: int, rng: np.random.Generator, gain: float) -> Array:
+        """PyTorch's default: uniform within ±1/√fan-in, for weights and biases alike."""
+        parts = []
+        for layer in self.layers:
+            fan_in = math.prod(layer[1:])
+            parts.append(rng.uniform(-1, 1, (count, layer[0] * (fan_in + 1))) / math.sqrt(fan_in))
+        parts[0] *= gain
+        return np.concatenate(parts, axis=1, dtype=np.float32)
+
+    def split(self, weights: Array) -> dict[str, Array]:
+        """Name the parts of [networks, size] weights."""
+        ends = np.cumsum([math.prod(shape) for shape in self.shapes.values()])
+        parts = zip(self.shapes.items(), np.split(weights, ends[:-1], axis=1), strict=True)
+        return {name: part.reshape(-1, *shape) for (name, shape), part in parts}
+
+    def join(self, parts: dict[str, Array]) -> Array:
+        """Undo `split`."""
+        flat = [parts[name].reshape(-1, math.prod(shape)) for name, shape in self.shapes.items()]
+        return np.concatenate(flat, axis=1, dtype=np.float32)
+
+
+class Networks(ABC):
+    """Networks of one architecture, each with its own weights, Adam state and batch.
+
+    Inputs and outputs are NumPy arrays that start with the axes [network, sample].
+    """
+
+    def __init__(
+        self,
+        architecture: Architecture,
+        weights: Array,
+        softmax: bool,
+        config: Config,
+        threads: int,
+    ) -> None:
+        self.architecture, self.softmax = architecture, softmax
+        self.config, self.threads = config, threads
+        self.set_state(weights, np.zeros_like(weights), np.zeros_like(weights), 0)
+
+    @abstractmethod
+    def predict(self, inputs: Array) -> Array:
+        """Each network's outputs for its samples."""
+
+    @abstractmethod
+    def fit(self, inputs: Array, targets: Array) -> None:
+        """Take `fit_steps` full-batch Adam steps on each network's mean squared error."""
+
+    @abstractmethod
+    def state(self) -> tuple[Array, Array, Array, int]:
+        """Copies of the weights and of Adam's two moments, and Adam's count of steps."""
+
+    @abstractmethod
+    def set_state(self, weights: Array, means: Array, squares: Array, steps: int) -> None:
+        """Take over the arrays of `state`."""
+
+    def frozen(self) -> "Networks":
+        """A copy to predict with, which later fits of these networks leave as it is."""
+        twin = copy.copy(self)
+        twin._detach_weights()
+        return twin
+
+    @abstractmethod
+    def _detach_weights(self) -> None: ...

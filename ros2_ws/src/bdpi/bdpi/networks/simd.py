@@ -1,0 +1,182 @@
+"""A Numba type that holds one float32 for each of `LANES` samples, and its arithmetic.
+
+The auto-vectoriser reaches the hardware's limit only when layer sizes are compile-time constants.
+With explicit vectors one compiled kernel serves every size, and LLVM splits each operation into
+whatever the processor has: AVX-512, AVX2 or NEON. Nothing here checks bounds.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 64
+PARTIALS = 16  # a sum over samples is kept as this many partial sums until the batch ends
+
+_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+_FUSABLE = ("contract",)  # a multiply and an add may become one FMA; nothing is reordered
+
+inlined = njit(forceinline=True, error_model="numpy")
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, ir.VectorType(_FLOAT, LANES))
+
+
+_lanes = _Lanes()
+
+
+def _pick(builder: Any, vector: Any, positions: Any) -> Any:
+    mask = ir.Constant(ir.VectorType(_INT, len(positions)), list(positions))
+    return builder.shuffle_vector(vector, vector, mask)
+
+
+def _widen(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
+    if numba_type == _lanes:
+        return value
+    scalar = context.cast(builder, value, numba_type, types.float32)
+    single = builder.insert_element(ir.VectorType(_FLOAT, 1)(ir.Undefined), scalar, _INT(0))
+    return _pick(builder, single, [0] * LANES)
+
+
+def _row(context: Any, builder: Any, signature: Any, arguments: Any, width: int) -> Any:
+    """Point at a row of the first argument, a C-ordered float32 array `width` columns wide."""
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    row = context.cast(builder, arguments[1], signature.args[1], types.intp)
+    first = builder.gep(data, [builder.mul(row, row.type(width))], inbounds=True)
+    return builder.bitcast(first, ir.VectorType(_FLOAT, width).as_pointer())
+
+
+@intrinsic
+def splat(typing: Any, value: Any) -> Any:
+    """Put one number in every lane."""
+    return _lanes(value), lambda context, builder, _, args: _widen(context, builder, args[0], value)
+
+
+@intrinsic
+def load(typing: Any, array: Any, row: Any) -> Any:
+    """Read a row of a [rows, LANES] array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_row(context, builder, signature, args, LANES), align=4)
+
+    return _lanes(array, row), emit
+
+
+@intrinsic
+def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
+    """Write a row of a [rows, LANES] array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _row(context, builder, signature, args, LANES), align=4)
+
+    return types.void(array, row, _lanes), emit
+
+
+@intrinsic
+def add_products(typing: Any, sums: Any, row: Any, left: Any, right: Any) -> Any:
+    """Add `left * right`, summed over the lanes, to a row of a [rows, PARTIALS] array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer = _row(context, builder, signature, args, PARTIALS)
+        total = builder.load(pointer, align=4)
+        factors = args[2], _widen(context, builder, args[3], right)
+        for first in range(0, LANES, PARTIALS):
+            parts = [_pick(builder, factor, range(first, first + PARTIALS)) for factor in factors]
+            total = builder.fadd(total, builder.fmul(*parts, flags=_FUSABLE), flags=_FUSABLE)
+        builder.store(total, pointer, align=4)
+
+    return types.void(sums, row, _lanes, right), emit
+
+
+@intrinsic
+def drain(typing: Any, sums: Any, row: Any) -> Any:
+    """Return the total of a row of a [rows, PARTIALS] array, and zero the row."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer = _row(context, builder, signature, args, PARTIALS)
+        total = builder.load(pointer, align=4)
+        builder.store(total.type(None), pointer, align=4)
+        while half := total.type.count // 2:
+            low, high = range(half), range(half, 2 * half)
+            total = builder.fadd(_pick(builder, total, low), _pick(builder, total, high))
+        return builder.extract_element(total, _INT(0))
+
+    return types.float32(sums, row), emit
+
+
+def _binary(operation: Callable[..., Any]) -> Any:
+    """Make an intrinsic of two operands, either of which may be a plain number."""
+
+    @intrinsic
+    def apply(typing: Any, left: Any, right: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            operands = zip(args, signature.args, strict=True)
+            return operation(builder, *(_widen(context, builder, *each) for each in operands))
+
+        return _lanes(left, right), emit
+
+    return apply
+
+
+def _define(operators: tuple[Any, ...], instruction: str) -> None:
+    apply = _binary(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=_FUSABLE))
+
+    def choose(left, right):  # type: ignore[no-untyped-def]  # Numba compares the two signatures
+        return (lambda left, right: apply(left, right)) if _lanes in (left, right) else None
+
+    for each in operators:
+        overload(each, jit_options={"forceinline": True})(choose)
+
+
+_define((operator.add, operator.iadd), "fadd")
+_define((operator.sub,), "fsub")
+_define((operator.mul,), "fmul")
+_define((operator.truediv,), "fdiv")
+minimum = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+maximum = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+
+@intrinsic
+def _split_power(typing: Any, power: Any) -> Any:
+    """Split p <= 0 into the fraction p - n, within ±0.5, and 2 ** n, for a whole n."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        floats, ints = args[0].type, ir.VectorType(_INT, LANES)
+        whole = builder.fptosi(builder.fsub(args[0], floats([0.5] * LANES)), ints)
+        bits = builder.shl(builder.add(whole, ints([127] * LANES)), ints([23] * LANES))
+        fraction = builder.fsub(args[0], builder.sitofp(whole, floats))
+        return cgutils.pack_array(builder, [fraction, builder.bitcast(bits, floats)])
+
+    return types.UniTuple(_lanes, 2)(_lanes), emit
+
+
+@inlined
+def exp(x: Any) -> Any:
+    """e ** x for x <= 0. The floor keeps what is derived from it clear of slow denormals."""
+    fraction, scale = _split_power(maximum(x, -25.0) * np.log2(np.e))
+    y = fraction * np.log(2.0)
+    tail = 1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720)))
+    return scale * (1.0 + y * (1.0 + y * (0.5 + y * tail)))
+
+
+@inlined
+def tanh(x: Any) -> Any:
+    """A minimax rational fit of degree 7 over 6, within 1.5e-6 of tanh everywhere."""
+    x = maximum(minimum(x, 7.0), -7.0)
+    s = x * x
+    top = ((s * 0.027648169294374386 + 15.975992620522323) * s + 861.8245647) * s + 7002.1718725
+    bottom = ((s + 147.71091911118035) * s + 3195.8030171718156) * s + 7002.1915150748255
+    return x * top / bottom

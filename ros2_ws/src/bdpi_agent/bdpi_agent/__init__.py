@@ -1,0 +1,1 @@
+"""The agent node, run folders and the `bdpi` command."""

@@ -1,0 +1,7 @@
+"""`python -m bdpi_agent` is the `bdpi` command."""
+
+import sys
+
+from bdpi_agent.cli import main
+
+sys.exit(main())

@@ -1,0 +1,72 @@
+"""`bdpi eval`: how well a greedy policy does."""
+
+import json
+from collections import Counter
+from statistics import fmean
+from typing import Any
+
+from bdpi import BDPI, archive
+from bdpi.player import Env
+from bdpi_agent.environments import make_env
+from bdpi_agent.options import EvalOptions
+from bdpi_agent.runs.opening import stored_task
+
+LONGEST_EPISODE = 100_000  # for environments with no time limit
+
+
+def evaluate(options: EvalOptions) -> None:
+    """Play the episodes and print the result."""
+    stored = archive.read(options.model)
+    env_id = stored.about.get("run", {}).get("env_id")
+    if env_id and (options.task or options.random_start or options.slip or options.noise):
+        raise ValueError(
+            f"{options.model} learnt {env_id}, which has no task, start or physics to set"
+        )
+    if env_id and ":" in env_id:  # the file must not decide what is imported
+        raise ValueError(f"{options.model} learnt {env_id}: evaluate it from Python with BDPI.load")
+    env = (
+        make_env(env_id)
+        if env_id
+        else make_env(
+            "bdpi/TableBullet-v0",
+            task=options.task or stored_task(stored) or "table",
+            start="random" if options.random_start else "varied",
+            slip=options.slip,
+            noise=options.noise,
+        )
+    )
+    with env:
+        result = measure(BDPI.load(options.model, env), env, options.episodes, options.seed or 0)
+    if options.json:
+        print(json.dumps(result))
+        return
+    rate = "" if result["success_rate"] is None else f"success {result['success_rate']:.0%}, "
+    print(
+        f"{options.episodes} episodes: {rate}mean steps {result['mean_steps']:.1f}, "
+        f"mean return {result['mean_return']:.4g}"
+    )
+
+
+def measure(agent: BDPI, env: Env, episodes: int, seed: int) -> dict[str, Any]:
+    """Means over all episodes. `success_rate` is None where the environment names no success."""
+    steps, returns, endings = [], [], []
+    for episode in range(episodes):
+        obs, info = env.reset(seed=None if episode else seed)
+        rewards: list[float] = []
+        over = False
+        while not over and len(rewards) < LONGEST_EPISODE:
+            action, _ = agent.predict(obs, deterministic=True)
+            obs, reward, terminated, truncated, info = env.step(int(action))
+            rewards.append(float(reward))
+            over = terminated or truncated
+        steps.append(len(rewards))
+        returns.append(sum(rewards))
+        endings.append(info)
+    judged = any("is_success" in info for info in endings)
+    return {
+        "episodes": episodes,
+        "success_rate": fmean(bool(info.get("is_success")) for info in endings) if judged else None,
+        "mean_steps": fmean(steps),
+        "mean_return": fmean(returns),
+        "outcomes": Counter(str(info["outcome"]) for info in endings if "outcome" in info),
+    }

@@ -1,0 +1,49 @@
+"""The arena, the dock, the robot and its trail, for RViz."""
+
+from collections.abc import Sequence
+
+from geometry_msgs.msg import Point, Vector3
+from std_msgs.msg import ColorRGBA
+from visualization_msgs.msg import Marker, MarkerArray
+
+from table_robot import wire
+from table_robot.geometry import Pose
+from table_robot.ros import contract
+from table_robot.task import Task
+
+MOST_POINTS = 200
+GREY, GREEN, BLUE = (0.8, 0.8, 0.8), (0.2, 0.7, 0.35), (0.16, 0.38, 0.75)
+
+
+def markers(task: Task, trail: Sequence[Pose]) -> MarkerArray:
+    """Markers in the arena's frame. Their stamp is zero, which RViz reads as the present."""
+    width, height, side = task.arena.width, task.arena.height, 2 * task.dock.tolerance
+    size, origin = 0.01 * max(width, height), Pose(0, 0, 0)
+    arrow = (10 * size, 2 * size, 2 * size)
+    corners = [(0, 0), (width, 0), (width, height), (0, height), (0, 0)]
+    shown = [
+        _marker("arena", Marker.LINE_STRIP, origin, (size, 0, 0), GREY, corners),
+        _marker("dock", Marker.CUBE, task.dock.pose._replace(yaw=0), (side, side, size / 4), GREEN),
+        _marker("dock_heading", Marker.ARROW, task.dock.pose, arrow, GREEN),
+    ]
+    if trail:
+        path = [pose[:2] for pose in (*list(trail)[:: len(trail) // MOST_POINTS + 1], trail[-1])]
+        shown.append(_marker("robot", Marker.ARROW, trail[-1], arrow, BLUE))
+        shown.append(_marker("trail", Marker.LINE_STRIP, origin, (size / 2, 0, 0), BLUE, path))
+    return MarkerArray(markers=shown)
+
+
+def _marker(
+    name: str,
+    shape: int,
+    pose: Pose,
+    scale: tuple[float, float, float],
+    colour: tuple[float, float, float],
+    points: Sequence[tuple[float, float]] = (),
+) -> Marker:
+    marker = Marker(ns=name, type=shape, points=[Point(x=float(x), y=float(y)) for x, y in points])
+    marker.header.frame_id = wire.ARENA_FRAME
+    marker.scale = Vector3(x=float(scale[0]), y=float(scale[1]), z=float(scale[2]))
+    marker.color = ColorRGBA(r=colour[0], g=colour[1], b=colour[2], a=1.0)
+    contract.write_pose(marker.pose, pose)
+    return marker

@@ -1,0 +1,43 @@
+"""What a run is: fixed when it is made, and checked whenever it is resumed."""
+
+from typing import Any, Literal
+
+import yaml
+
+from bdpi.config import Config
+from bdpi.state import FIXED_BY_MACHINE
+from table_robot.task import Task
+from table_robot.validation import Strict
+
+
+class Identity(Strict):
+    """The resolved configuration. A run learns either a docking task or another environment."""
+
+    version: Literal["1"] = "1"
+    id: str
+    env_id: str = ""
+    seed: int
+    preset: str = ""
+    model: str = ""
+    learner: Config
+
+    def to_yaml(self) -> str:
+        """The text of `config.yaml`."""
+        content = self.model_dump(mode="json", exclude={"learner": FIXED_BY_MACHINE})
+        return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+
+
+def differences(old: Task | Config | Identity, new: Task | Config | Identity) -> str:
+    """Name the settings that differ; empty if none does."""
+    before, after = _flatten(old.model_dump(mode="json")), _flatten(new.model_dump(mode="json"))
+    changed = [key for key in before | after if before.get(key) != after.get(key)]
+    changed = [key for key in changed if key.rpartition(".")[2] not in FIXED_BY_MACHINE]
+    return ", ".join(f"{key} is {before.get(key)}, not {after.get(key)}" for key in changed[:3])
+
+
+def _flatten(content: Any, prefix: str = "") -> dict[str, Any]:
+    if isinstance(content, list):
+        content = dict(enumerate(content))
+    if not isinstance(content, dict):
+        return {prefix.rstrip("."): content}
+    return {k: v for key in content for k, v in _flatten(content[key], f"{prefix}{key}.").items()}

@@ -1,0 +1,97 @@
+"""The append-only log of experience, which is a run's truth."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bdpi.archive import write_atomically
+from bdpi.networks.base import Array
+from bdpi.spaces import Spaces
+
+VERSION = 1
+CHUNK_BYTES = 2**22
+
+
+def record_dtype(spaces: Spaces) -> np.dtype[Any]:
+    """A step of experience, with its origin, its outcome and a CRC-32 of all that."""
+    extra = [("step_id", "<i8"), ("by", "S6"), ("outcome", "S13"), ("crc", "<u4")]
+    return np.dtype(spaces.step_dtype.descr + extra)
+
+
+class ExperienceLog:
+    """One line of JSON, then records of a fixed size. Read it through before appending."""
+
+    def __init__(self, path: Path, run_id: str, spaces: Spaces) -> None:
+        self.path, self.dtype = path, record_dtype(spaces)
+        header = {"bdpi_log": VERSION, "run": run_id, "record": self.dtype.descr}
+        self._header = json.dumps(header).encode() + b"\n"
+        self.count = 0
+        self._file: int | None = None
+
+    def create(self) -> None:
+        """Begin an empty log."""
+        write_atomically(self.path, self._header)
+
+    def read(self, at_least: int) -> Iterator[Array]:
+        """Yield every record, a chunk at a time.
+
+        A crash may leave part of a record or zeros at the end, past the `at_least` records that
+        are known to be on the disk. Anything else that fails its check is damage.
+        """
+        size, self.count = self.dtype.itemsize, 0
+        with self.path.open("rb") as file:
+            if file.read(len(self._header)) != self._header:
+                raise ValueError(f"{self.path} is damaged, or belongs to another run or release")
+            while chunk := file.read(max(CHUNK_BYTES // size, 1) * size):
+                records = np.frombuffer(chunk, self.dtype, len(chunk) // size)
+                bad = np.flatnonzero(_checksums(records) != records["crc"])
+                good = int(bad[0]) if len(bad) else len(records)
+                self.count += good
+                if good:
+                    yield records[:good]
+                if len(bad):
+                    rest = chunk[(good + 1) * size - 1 :] + file.read()
+                    if rest.strip(b"\0"):
+                        raise ValueError(f"{self.path} is damaged at step {self.count + 1}")
+        if self.count < at_least:
+            raise ValueError(
+                f"{self.path} is damaged: it ends at step {self.count} of {at_least}"
+            )
+
+    def open(self) -> None:
+        """Cut off what a crash left at the end, and get ready to append."""
+        self._file = os.open(self.path, os.O_WRONLY | os.O_APPEND)
+        os.ftruncate(self._file, len(self._header) + self.count * self.dtype.itemsize)
+
+    def append(self, records: Array) -> None:
+        """Hand records to the operating system at once, where they outlive this process."""
+        assert self._file is not None
+        records["crc"] = _checksums(records)
+        data = records.tobytes()
+        try:
+            while data:
+                data = data[os.write(self._file, data) :]
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self.path)) from error
+        self.count += len(records)
+
+    def sync(self) -> None:
+        """Wait until all records would outlive a loss of power."""
+        assert self._file is not None
+        os.fsync(self._file)
+
+    def close(self) -> None:
+        """Let go of the file."""
+        if self._file is not None:
+            os.close(self._file)
+            self._file = None
+
+
+def _checksums(records: Array) -> list[int]:
+    data, size = records.tobytes(), records.itemsize
+    return [zlib.crc32(data[at : at + size - 4]) for at in range(0, len(data), size)]

@@ -1,0 +1,21 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>bdpi_agent</name>
+  <version>0.1.0</version>
+  <description>The BDPI agent node, run folders, launch files and the bdpi command</description>
+  <maintainer email="maintainers@example.org">The BDPI for ROS 2 developers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>bdpi</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>table_robot</exec_depend>
+  <exec_depend>table_sim</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

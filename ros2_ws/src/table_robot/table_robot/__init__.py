@@ -1,0 +1,1 @@
+"""The body: the task, motion steps and safety, over any differential-drive base."""

@@ -1,0 +1,60 @@
+"""What the body needs from a base, simulated or real."""
+
+from typing import NamedTuple, Protocol
+
+from pydantic import Field
+
+from table_robot.geometry import Pose
+from table_robot.validation import Strict
+
+CONTROL_PERIOD = 0.02  # seconds between velocity commands
+
+
+class Fault(Exception):
+    """A reason to stop the robot: a name for programs, and a detail for people."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(f"{reason}: {detail}")
+        self.reason, self.detail = reason, detail
+
+
+class Limits(Strict):
+    """A robot's size, and how it may move."""
+
+    radius: float = Field(
+        gt=0, le=2, description="From the turning centre to the farthest part, in m"
+    )
+    track: float = Field(gt=0, le=2, description="Between the driven wheels, in m")
+    min_speed: float = Field(0.0, ge=0, description="Slowest that a wheel turns, in m/s")
+    max_speed: float = Field(gt=0, le=2, description="Fastest that a wheel is driven, in m/s")
+    acceleration: float = Field(gt=0, le=5, description="Of a wheel, at most, in m/s²")
+    latency: float = Field(0.0, ge=0, le=1, description="From a command to its odometry, in s")
+
+    def stopping_distance(self, speed: float) -> float:
+        """Metres from the pose last read to standstill."""
+        return abs(speed) * (self.latency + CONTROL_PERIOD) + speed**2 / (2 * self.acceleration)
+
+
+class Reading(NamedTuple):
+    """The newest that a base knows of itself."""
+
+    time: float  # of arrival, on the body's clock
+    odometry: Pose  # smooth, in any frame: steps are measured with it
+    pose: Pose  # the best estimate in the arena's frame
+    linear: float
+    angular: float
+
+
+class Base(Protocol):
+    """A differential drive."""
+
+    limits: Limits
+
+    def read(self) -> Reading:
+        """The newest reading."""
+
+    def drive(self, linear: float, angular: float) -> None:
+        """Move at this velocity, in m/s and rad/s, until the next call."""
+
+    def place(self, pose: Pose) -> None:
+        """Put the robot at rest at this pose."""

@@ -1,0 +1,52 @@
+"""The topics between agent and body, and what their messages mean."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from geometry_msgs.msg import Pose as PoseMessage
+from nav_msgs.msg import Odometry
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from table_robot import wire
+from table_robot.body import Result
+from table_robot.geometry import Pose
+
+RELIABLE = QoSProfile(depth=16)
+LATCHED = QoSProfile(depth=16, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def stamp(nanoseconds: int) -> Time:
+    """A message's time."""
+    return Time(sec=nanoseconds // 10**9, nanosec=nanoseconds % 10**9)
+
+
+def write_pose(message: PoseMessage, pose: Pose) -> None:
+    """Put a planar pose into a message."""
+    message.position.x, message.position.y = float(pose.x), float(pose.y)
+    message.orientation.z, message.orientation.w = wire.quaternion_zw(pose.yaw)
+
+
+def odometry_message() -> Odometry:
+    """An empty pose of the robot in the arena."""
+    message = Odometry(child_frame_id=wire.ROBOT_FRAME)
+    message.header.frame_id = wire.ARENA_FRAME
+    return message
+
+
+def status_message(
+    time: Time, name: str, level: bytes, text: str, values: Iterable[tuple[str, Any]]
+) -> DiagnosticArray:
+    """One status with named values, for `/diagnostics` or `motion/result`."""
+    pairs = [KeyValue(key=key, value=str(value)) for key, value in values]
+    status = DiagnosticStatus(level=level, name=name, message=text, values=pairs)
+    message = DiagnosticArray(status=[status])
+    message.header.stamp = time
+    return message
+
+
+def result_message(time: Time, result: Result) -> DiagnosticArray:
+    """The half of a result that goes on `motion/result`."""
+    values = wire.result_values(result).items()
+    return status_message(time, "motion", DiagnosticStatus.OK, result.outcome.value, values)

@@ -1,0 +1,107 @@
+"""The life of a node's process: discovery, parameters, spinning, signals and the exit status."""
+
+import os
+import signal
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import TypeVar
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from table_robot import namespaces
+from table_robot.exits import SIGNALLED, StopRequest, exit_status
+from table_robot.options import NodeOptions
+from table_robot.validation import nested, validate
+
+T = TypeVar("T", bound=NodeOptions)
+ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+WIDER_DISCOVERY = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
+
+
+class Shell:
+    """What a node's process runs. It ends once `done` is set."""
+
+    done = False
+
+    def stop(self, why: str) -> None:
+        """Called on every turn after a signal, until `done` is set."""
+        self.done = True
+
+    def close(self) -> None:
+        """Called last, whatever has happened, while the node can still publish."""
+
+
+def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> None:
+    """A timer that neither simulated time nor a change of the date disturbs."""
+    node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def run_node(name: str, kind: type[T], build: Callable[[Node, T], Shell]) -> int:
+    """Run one node, by default in the namespace `sim`, and return the exit status."""
+    stop = StopRequest()
+    status = exit_status(name, lambda: _run(name, kind, build, stop))
+    if status or stop.signal in (None, signal.SIGINT):  # Ctrl-C is a normal way to end
+        return status
+    return SIGNALLED + int(stop.signal or 0)
+
+
+def _run(name: str, kind: type[T], build: Callable[[Node, T], Shell], stop: StopRequest) -> None:
+    # Parameters can be read only once ROS is up, so it comes up confined and may start again.
+    as_given = dict(os.environ)
+    _confine_to_this_machine()
+    try:
+        node, options = _start(name, kind)
+        if options.network:
+            node.destroy_node()
+            rclpy.shutdown()
+            os.environ.clear()
+            os.environ.update(as_given)
+            node, options = _start(name, kind)
+        if not (role := namespaces.claim(node.get_namespace(), name)):
+            raise ValueError(f"another {name} is running in the namespace {node.get_namespace()}")
+        with role:
+            _spin(node, build(node, options), stop)
+    finally:
+        rclpy.try_shutdown()
+
+
+def _spin(node: Node, shell: Shell, stop: StopRequest) -> None:
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not shell.done:
+            executor.spin_once(timeout_sec=0.05)
+            if stop.signal:
+                shell.stop(stop.signal.name)
+    finally:
+        shell.close()
+
+
+def _confine_to_this_machine() -> None:
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    if os.environ.get("ROS_DISTRO") == "humble":  # which knows only this variable
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    for name in WIDER_DISCOVERY:
+        os.environ.pop(name, None)
+
+
+def _start(name: str, kind: type[T]) -> tuple[Node, T]:
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node = Node(name, namespace="sim", automatically_declare_parameters_from_overrides=True)
+    given = nested({key: each.value for key, each in node.get_parameters_by_prefix("").items()})
+    options = validate(kind, {k: v for k, v in given.items() if k not in ROS_OWN_PARAMETERS})
+    for key, value in asdict(options).items():
+        if isinstance(value, bool | int | float | str):
+            if key in given:  # perhaps as text, and shown from now on with its true type
+                node.undeclare_parameter(key)
+            description = kind.__dataclass_fields__[key].metadata["description"]
+            descriptor = ParameterDescriptor(description=description)
+            node.declare_parameter(key, value, descriptor, ignore_override=True)
+    refusal = SetParametersResult(successful=False, reason="parameters are read at the start only")
+    node.add_on_set_parameters_callback(lambda _: refusal)
+    return node, options

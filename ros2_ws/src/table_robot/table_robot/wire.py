@@ -1,0 +1,70 @@
+"""The contract's names and meanings, for messages from rclpy or from a bag alike."""
+
+import math
+from typing import Any
+
+from transforms3d.euler import quat2euler
+
+from table_robot.body import Result
+from table_robot.geometry import Pose
+from table_robot.task import Outcome
+
+ODOM, TASK = "odom", "task"
+COMMAND, MOTION_ODOM, MOTION_RESULT = "motion/command", "motion/odom", "motion/result"
+ARENA_FRAME, ROBOT_FRAME = "arena", "base_link"
+UNPAIRED = 64  # halves of results that may wait for their other half
+
+
+def nanoseconds(message: Any) -> int:
+    """A message's stamp."""
+    return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
+
+
+def quaternion_zw(yaw: float) -> tuple[float, float]:
+    """The two parts of a planar heading's quaternion that are not zero."""
+    return math.sin(yaw / 2), math.cos(yaw / 2)
+
+
+def read_pose(pose: Any) -> Pose:
+    """The planar part of a `geometry_msgs/Pose`."""
+    q = pose.orientation
+    return Pose(pose.position.x, pose.position.y, quat2euler((q.w, q.x, q.y, q.z))[2])
+
+
+def result_values(result: Result) -> dict[str, object]:
+    """The named values on `motion/result`."""
+    step_id, action, by, outcome, _ = result
+    return {"step_id": step_id, "action": action, "by": by, "outcome": outcome.value}
+
+
+class ResultPairing:
+    """Joins the two messages of a result by their stamp, in whichever order they come."""
+
+    def __init__(self) -> None:
+        self._poses: dict[int, Any] = {}
+        self._values: dict[int, Any] = {}
+
+    def add_odometry(self, message: Any) -> Result | None:
+        """Take a message from `motion/odom`."""
+        return self._add(self._poses, nanoseconds(message), read_pose(message.pose.pose))
+
+    def add_result(self, message: Any) -> Result | None:
+        """Take a message from `motion/result`."""
+        values = {pair.key: pair.value for status in message.status for pair in status.values}
+        return self._add(self._values, nanoseconds(message), values)
+
+    def _add(self, halves: dict[int, Any], time: int, half: Any) -> Result | None:
+        halves[time] = half
+        if time not in self._poses or time not in self._values:
+            if len(halves) > UNPAIRED:
+                del halves[next(iter(halves))]
+            return None
+        pose, values = self._poses.pop(time), self._values.pop(time)
+        try:
+            step_id, action = int(values["step_id"]), int(values["action"])
+            result = Result(step_id, action, values["by"], Outcome(values["outcome"]), pose)
+        except (KeyError, ValueError) as error:
+            raise ValueError(f"malformed {MOTION_RESULT}: {values}") from error
+        if not all(map(math.isfinite, pose)):
+            raise ValueError(f"malformed {MOTION_ODOM}: {pose}")
+        return result

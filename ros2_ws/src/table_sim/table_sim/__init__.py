@@ -1,0 +1,6 @@
+"""The PyBullet world, the Gymnasium environments and the simulator node."""
+
+from gymnasium import register
+
+register("bdpi/Table-v0", "table_sim.envs:KinematicEnv")
+register("bdpi/TableBullet-v0", "table_sim.bullet_env:BulletEnv")

@@ -1,0 +1,67 @@
+"""The simulator node: the body over PyBullet."""
+
+import sys
+import time
+
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+
+from table_robot.base import CONTROL_PERIOD
+from table_robot.body import Body
+from table_robot.options import SimulatorOptions
+from table_robot.ros import contract
+from table_robot.ros.body_node import BodyNode
+from table_robot.ros.process import run_node, steady_timer
+from table_robot.task import load_task
+from table_sim.world import World
+
+
+class Simulator(BodyNode):
+    """In lock step, time moves only while a step does. In real time it follows the wall clock."""
+
+    def __init__(self, node: Node, options: SimulatorOptions) -> None:
+        task, self._realtime = load_task(options.task), options.realtime
+        self.world = World(task, options.seed or 0, options.slip, options.noise, options.gui)
+        self._epoch = time.time_ns()  # so that no two starts share a stamp
+        super().__init__(node, Body(task, self.world, self.world.now), self._stamp)
+        self._clock = node.create_publisher(Clock, "/clock", contract.RELIABLE)
+        steady_timer(node, CONTROL_PERIOD if self._realtime else 0.2, self._on_timer)
+        self.body.arm()
+        self.changed()
+
+    def changed(self) -> None:
+        if not self._realtime and self.body.busy:
+            while self.body.busy:
+                self._period()
+            self._publish_state()
+
+    def close(self) -> None:
+        self.world.close()
+
+    def _stamp(self) -> int:
+        return self._epoch + self.world.periods * round(CONTROL_PERIOD * 1e9)
+
+    def _period(self) -> None:
+        try:
+            self.tick()
+            if self._realtime or self.body.busy:
+                self.world.advance()
+        except self.world.bullet.error as error:
+            raise ValueError("the PyBullet window was closed") from error
+
+    def _on_timer(self) -> None:
+        self._period()
+        self._publish_state()
+
+    def _publish_state(self) -> None:
+        self._clock.publish(Clock(clock=contract.stamp(self._stamp())))
+        self.publish_odometry()
+
+
+def main() -> int:
+    """Run the simulator node."""
+    return run_node("simulator", SimulatorOptions, Simulator)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
