@@ -29,6 +29,7 @@ class Config(BaseModel):
     search_steps: int = Field(100_000, ge=0, description="Longest search for a first reward")
     returns: int = Field(3, ge=0, description="Episodes led back to the first success")
     burst: int = Field(0, ge=0, le=100_000, description="Further updates after an early success")
+    greed: float = 0.0
     gap: float = 0.0
     init_gain: float = 1.0
     backend: Literal["auto", "fused", "torch"] = Field("auto", description="Network back end")

@@ -39,7 +39,13 @@ class Learner:
             raise ValueError(f"the networks would hold {total:,} weights, over {MAX_WEIGHTS:,}")
         backend = choose_backend(shape, config)
         qa, qb, actor = (
-            backend(shape, shape.initial_weights(count, weights_rng, config.init_gain), softmax, config, threads)
+            backend(
+                shape,
+                shape.initial_weights(count, weights_rng, config.init_gain),
+                softmax,
+                config,
+                threads,
+            )
             for count, softmax in ((config.critics, False), (config.critics, False), (1, True))
         )
         self.nets = Ensemble(qa, qb, actor)
@@ -83,8 +89,13 @@ class Learner:
     def act(self, observation: Any) -> int:
         """The action to take while learning."""
         if self.search.active and not self.on_trial:
-            return self.search.act(np.asarray(observation), self.acting_rng) + self.spaces.first_action
-        return int(self.choose(np.asarray(observation)[None], self.acting_rng)[0])
+            return (
+                self.search.act(np.asarray(observation), self.acting_rng) + self.spaces.first_action
+            )
+        greedy = self.config.greed and self.acting_rng.random() < self.config.greed
+        return int(
+            self.choose(np.asarray(observation)[None], None if greedy else self.acting_rng)[0]
+        )
 
     def remember(self, steps: Array, rescale: bool = True) -> None:
         """Add experience, with the fields of `Spaces.step_dtype`.

@@ -63,7 +63,11 @@ class Scaling:
     def bounds(self) -> tuple[Array, Array, Array] | None:
         """The low and high bounds and which axes are angles, if the scaling follows from them."""
         state = self.state
-        if not self._config.scale_observations or state["from_data"].any() or not len(state["angle"]):
+        if (
+            not self._config.scale_observations
+            or state["from_data"].any()
+            or not len(state["angle"])
+        ):
             return None
         half = np.where(state["angle"], np.pi, state["spread"] * SPAN / 2)
         return state["centre"] - half, state["centre"] + half, state["angle"]

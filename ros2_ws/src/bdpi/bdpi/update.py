@@ -25,7 +25,14 @@ def update(nets: Ensemble, batch: Batch, order: Array, config: Config) -> None:
         q = nets.qa.predict(batch.obs)
         next_qa, next_qb = nets.qa.predict(batch.next_obs), nets.qb.predict(batch.next_obs)
         _move_to_targets(
-            q, next_qa, next_qb, batch.action, batch.reward, batch.discount, config.critic_rate, config.gap
+            q,
+            next_qa,
+            next_qb,
+            batch.action,
+            batch.reward,
+            batch.discount,
+            config.critic_rate,
+            config.gap,
         )
         nets.qa.fit(batch.obs, q)
         nets.qa, nets.qb = nets.qb, nets.qa
@@ -62,7 +69,12 @@ def _move_to_targets(
         for s in range(q.shape[1]):
             best, a = _greedy(table, s), action[c, s]
             value = min(next_qa[c, s, best], next_qb[c, s, best])
-            q[c, s, a] += alpha * (reward[c, s] + discount[c, s] * value - gap * (q[c, s, _greedy(now, s)] - q[c, s, a]) - q[c, s, a])
+            q[c, s, a] += alpha * (
+                reward[c, s]
+                + discount[c, s] * value
+                - gap * (q[c, s, _greedy(now, s)] - q[c, s, a])
+                - q[c, s, a]
+            )
 
 
 @compiled

@@ -91,7 +91,11 @@ def _hold(point: Array, model: Array, angle: Array, bins: int, terms: Array) -> 
             for j in range(len(terms)):
                 change += terms[j] * model[j, i]
             point[i] = (point[i] + change) % 1.0 if angle[i] else point[i] + change
-            if not angle[i] and (point[i] - 0.5) * np.sign(change) > 0.5 - BORDER and abs(change) > 1e-3:
+            if (
+                not angle[i]
+                and (point[i] - 0.5) * np.sign(change) > 0.5 - BORDER
+                and abs(change) > 1e-3
+            ):
                 return 0
             if not 0 <= point[i] <= 1:
                 return 0
@@ -172,7 +176,9 @@ class Sweep:
             self._radius *= NARROWING
         return route
 
-    def repeat(self, observation: Array, goal: Array, action: int, rng: np.random.Generator) -> list[int]:
+    def repeat(
+        self, observation: Array, goal: Array, action: int, rng: np.random.Generator
+    ) -> list[int]:
         """Actions, last first, to about where `action` would lead on from `goal`."""
         point, terms = self._points(goal[None])[0], np.empty(self._gram.shape[1])
         beyond, model = point.copy(), self._models()[action]
@@ -186,7 +192,9 @@ class Sweep:
     def _models(self) -> Array:
         return np.linalg.solve(self._gram + 1e-3 * np.eye(self._gram.shape[1]), self._moments)
 
-    def _plan(self, observation: Array, wanted: Array, rng: np.random.Generator) -> tuple[list[int], Array]:
+    def _plan(
+        self, observation: Array, wanted: Array, rng: np.random.Generator
+    ) -> tuple[list[int], Array]:
         start, order = self._points(observation[None])[0], rng.permutation(len(self._gram))
         grid = self._angle, self._bins, wanted, self._deadly
         route, end = _route(start, self._models(), order, *grid)

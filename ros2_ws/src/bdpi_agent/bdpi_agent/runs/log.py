@@ -59,9 +59,7 @@ class ExperienceLog:
                     if rest.strip(b"\0"):
                         raise ValueError(f"{self.path} is damaged at step {self.count + 1}")
         if self.count < at_least:
-            raise ValueError(
-                f"{self.path} is damaged: it ends at step {self.count} of {at_least}"
-            )
+            raise ValueError(f"{self.path} is damaged: it ends at step {self.count} of {at_least}")
 
     def open(self) -> None:
         """Cut off what a crash left at the end, and get ready to append."""

@@ -1,0 +1,77 @@
+"""A real node in the test's own process, to watch and poke the product's nodes."""
+
+import threading
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from nav_msgs.msg import Odometry
+from rclpy.executors import SingleThreadedExecutor
+from std_srvs.srv import Trigger
+
+from helpers.processes import wait_for
+from table_robot import wire
+from table_robot.ros import contract
+
+
+class Probe:
+    def __init__(self, domain):
+        self._context = rclpy.Context()
+        self._context.init(args=[], domain_id=domain, initialize_logging=False)
+        self.node = rclpy.create_node("probe", context=self._context, enable_rosout=False)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._spinning = True
+        self._thread = threading.Thread(target=self._spin)
+        self._thread.start()
+
+    def _spin(self):
+        while self._spinning:
+            self._executor.spin_once(timeout_sec=0.02)
+
+    def watch(self, kind, topic, qos=contract.RELIABLE):
+        seen = []
+        self.node.create_subscription(kind, topic, seen.append, qos)
+        return seen
+
+    def results(self, namespace):
+        """The body's results by id, in order of arrival."""
+        pairing, results = wire.ResultPairing(), {}
+        for kind, topic, add in (
+            (Odometry, wire.MOTION_ODOM, pairing.add_odometry),
+            (DiagnosticArray, wire.MOTION_RESULT, pairing.add_result),
+        ):
+
+            def take(message, add=add):
+                if result := add(message):
+                    results[result.step_id] = result
+
+            self.node.create_subscription(kind, f"/{namespace}/{topic}", take, contract.LATCHED)
+        return results
+
+    def publisher(self, kind, topic):
+        publisher = self.node.create_publisher(kind, topic, contract.RELIABLE)
+        wait_for(publisher.get_subscription_count)
+        return publisher
+
+    def call(self, service):
+        client = self.node.create_client(Trigger, service)
+        wait_for(client.service_is_ready)
+        future = client.call_async(Trigger.Request())
+        wait_for(future.done)
+        return future.result()
+
+    def close(self):
+        self._spinning = False
+        self._thread.join()
+        self.node.destroy_node()
+        self._context.shutdown()
+
+
+def statuses(diagnostics, name):
+    """The named values of each status that a node has published."""
+    return [
+        {pair.key: pair.value for pair in status.values}
+        for message in list(diagnostics)
+        for status in message.status
+        if status.name == name
+    ]

@@ -1,0 +1,94 @@
+"""The replay buffer and the scaling."""
+
+import numpy as np
+import pytest
+from gymnasium.spaces import Box, Discrete
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bdpi import BDPI
+from helpers.envs import Spaced
+
+NUMBERS = Box(-np.inf, np.inf, (1,))
+
+
+def learner_for(observation=NUMBERS, **settings):
+    return BDPI(Spaced(observation, Discrete(2)), **settings).learner
+
+
+def numbered_steps(learner, episodes):
+    """Step i observes i, pays i + 1 and leads to i + 0.5."""
+    steps = np.zeros(sum(length for length, _ in episodes), learner.spaces.step_dtype)
+    steps["obs"][:, 0] = np.arange(len(steps))
+    steps["next_obs"], steps["reward"] = steps["obs"] + 0.5, np.arange(len(steps)) + 1
+    start = 0
+    for length, ending in episodes:
+        steps["first"][start] = True
+        start += length
+        if ending != "aborted":
+            steps[ending][start - 1] = True
+    return steps
+
+
+ENDINGS = st.sampled_from(["terminated", "truncated", "aborted"])
+
+
+@given(
+    st.lists(st.tuples(st.integers(1, 9), ENDINGS), min_size=1, max_size=6),
+    st.integers(1, 30),
+    st.integers(1, 12),
+)
+def test_returns_stop_at_the_end_of_an_episode_and_of_the_buffer(episodes, capacity, chunk):
+    learner = learner_for(buffer_size=capacity, n_step=3, gamma=0.5, critics=1)
+    steps = numbered_steps(learner, episodes)
+    for start in range(0, len(steps), chunk):
+        learner.remember(steps[start : start + chunk])
+    batch = learner.replay.batch(np.arange(len(learner.replay))[None])
+    assert sorted(batch.obs[0, :, 0]) == list(range(len(steps)))[-capacity:]
+    for row, first in enumerate(batch.obs[0, :, 0].astype(int)):
+        last = first
+        while last - first < 2 and last + 1 < len(steps) and not steps["first"][last + 1]:
+            last += 1
+        assert batch.next_obs[0, row, 0] == last + 0.5
+        assert batch.reward[0, row] == sum(
+            (i + 1) * 0.5 ** (i - first) for i in range(first, last + 1)
+        )
+        assert batch.discount[0, row] == (not steps["terminated"][last]) * 0.5 ** (last - first + 1)
+
+
+def test_a_share_of_each_batch_comes_from_the_best_episodes():
+    learner = learner_for(success_share=0.25)
+    steps = numbered_steps(learner, [(5000, "terminated"), (10, "terminated"), (5000, "truncated")])
+    steps["reward"] = 0
+    steps["reward"][[4999, 5009]] = -50, 100
+    learner.remember(steps)
+    rows = learner.replay.draw(np.random.default_rng(0))
+    assert ((rows >= 5000) & (rows < 5010)).mean() == pytest.approx(0.25, abs=0.01)
+    assert learner.scaling.reward_gain == 0.01
+
+
+def test_bounds_give_the_scale_and_mark_an_angle():
+    scaling = learner_for(Box(np.float32([0, -np.pi, 3]), np.float32([10, np.pi, 3]))).scaling
+    inputs = scaling.inputs(scaling.features(np.array([[10, np.pi, 3], [0, -np.pi / 2, 3]])))
+    assert inputs == pytest.approx(np.array([[2, -1, 0, 0], [-2, 0, 0, -1]]), abs=1e-6)
+
+
+def test_without_bounds_the_data_gives_the_scale():
+    learner = learner_for()
+    steps = numbered_steps(learner, [(3000, "truncated")])
+    for part in np.split(steps, [1, 2, 1000]):
+        learner.remember(part)
+    inputs = learner.scaling.inputs(learner.scaling.features(steps["obs"]))
+    assert (inputs.mean(), inputs.std()) == pytest.approx((0, 1), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [("reward", np.nan), ("next_obs", np.inf), ("action", 2)]
+)
+def test_a_bad_step_never_enters_the_buffer(field, value):
+    learner = learner_for()
+    steps = numbered_steps(learner, [(3, "terminated")])
+    steps[field][2] = value
+    with pytest.raises(ValueError, match=r"not finite|outside"):
+        learner.remember(steps)
+    assert not len(learner.replay)

@@ -1,0 +1,52 @@
+"""The launch files, under `ros2 launch` and from a workspace built by colcon."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from helpers.runs import logged
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("ros2") and shutil.which("colcon")),
+    reason="`ros2 launch` and colcon are not installed",
+)
+SOURCE = Path(__file__).parents[2] / "ros2_ws" / "src"
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workspace")
+    subprocess.run(
+        ["colcon", "build", "--base-paths", SOURCE], cwd=folder, check=True, env=_environment()
+    )
+    return folder
+
+
+def _environment():
+    return {key: value for key, value in os.environ.items() if not key.startswith("_ROS_WHEELS")}
+
+
+def launch(processes, workspace, *arguments):
+    script = 'unset _ROS_WHEELS_BOOTSTRAP_COMPLETE; . "$0" && exec ros2 launch bdpi_agent "$@"'
+    return processes.start("bash", "-c", script, workspace / "install" / "setup.bash", *arguments)
+
+
+def test_the_simulation_ends_well_once_it_has_its_steps(processes, workspace, tmp_path):
+    (tmp_path / "params.yaml").write_text(
+        "/**:\n  ros__parameters: {slip: 0, learner: {gamma: 9e-1}}"
+    )
+    arguments = "steps:=300", "run_dir:=my run", "params_file:=params.yaml"
+    launch(processes, workspace, "table_sim.launch.py", *arguments).ends_with(0)
+    assert len(logged(tmp_path / "my run")) == 300
+    assert "gamma: 0.9\n" in (tmp_path / "my run" / "config.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"), [("step:=3", "unknown option"), ("task:=tabel", "no task")]
+)
+def test_a_mistake_fails_the_launch(processes, workspace, argument, message):
+    command = launch(processes, workspace, "table_sim.launch.py", argument).ends_with(1)
+    assert message in command.out + command.err
