@@ -94,9 +94,11 @@ def test_without_the_body_the_robot_really_falls():
 
 
 def test_the_fence_stops_a_robot_that_is_already_outside():
-    body, start = armed_body()
-    body.base.place(Pose(-0.044, 0.5, np.pi))
-    body.command(2, start.step_id)
+    body, _ = armed_body()
+    body.halt(Fault("disarmed", ""))
+    body.start = Pose(-0.044, 0.5, np.pi)
+    body.arm()
+    body.command(2, settle(body)[-1].step_id)
     assert [result.outcome for result in settle(body)] == [Outcome.ABORTED]
     assert body.fault.reason == "fence"
     assert body.base.read().pose.x > -0.045

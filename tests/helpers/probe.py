@@ -56,9 +56,12 @@ class Probe:
     def call(self, service):
         client = self.node.create_client(Trigger, service)
         wait_for(client.service_is_ready)
-        future = client.call_async(Trigger.Request())
-        wait_for(future.done)
-        return future.result()
+        for _ in range(30):  # a server that was killed seems ready for a while
+            future, answered = client.call_async(Trigger.Request()), threading.Event()
+            future.add_done_callback(lambda _, answered=answered: answered.set())
+            if answered.wait(1):
+                return future.result()
+        raise AssertionError(f"no answer from {service}")
 
     def close(self):
         self._spinning = False

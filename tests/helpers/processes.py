@@ -8,10 +8,15 @@ import subprocess
 import sys
 import time
 
-MODULES = {"agent": "bdpi_agent.ros.node", "simulator": "table_sim.node"}
+MODULES = {
+    "agent": "bdpi_agent.ros.node",
+    "simulator": "table_sim.node",
+    "driver": "table_robot.ros.driver_node",
+    "rehearsal": "table_sim.rehearsal.node",
+}
 
 
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=45):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
@@ -20,10 +25,12 @@ def wait_for(condition, seconds=90):
 
 
 class Process(subprocess.Popen):
-    def __init__(self, command, folder, name):
+    def __init__(self, command, folder, name, stdin):
         self._out, self._err = folder / f"{name}.out", folder / f"{name}.err"
         with self._out.open("w") as out, self._err.open("w") as err:
-            super().__init__(command, cwd=folder, stdout=out, stderr=err, start_new_session=True)
+            super().__init__(
+                command, cwd=folder, stdin=stdin, stdout=out, stderr=err, start_new_session=True
+            )
 
     @property
     def out(self):
@@ -46,8 +53,8 @@ class Processes:
     def __init__(self, folder):
         self.folder, self._started = folder, []
 
-    def start(self, *command):
-        process = Process([str(word) for word in command], self.folder, len(self._started))
+    def start(self, *command, stdin=subprocess.DEVNULL):
+        process = Process([str(word) for word in command], self.folder, len(self._started), stdin)
         self._started.append(process)
         return process
 

@@ -30,6 +30,12 @@ class Config(BaseModel):
     returns: int = Field(3, ge=0, description="Episodes led back to the first success")
     burst: int = Field(0, ge=0, le=100_000, description="Further updates after an early success")
     greed: float = 0.0
+    waves: int = 0
+    wave_gain: float = 1.0
+    recent: float = 0.0
+    floor: bool = False
+    ema: float = 0.0
+    actor_lr: float = 1.0
     gap: float = 0.0
     init_gain: float = 1.0
     backend: Literal["auto", "fused", "torch"] = Field("auto", description="Network back end")

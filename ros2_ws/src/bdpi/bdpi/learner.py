@@ -128,8 +128,12 @@ class Learner:
             self.scaling.inputs(batch.obs)
             self.scaling.inputs(batch.next_obs)
             batch.reward[:] *= self.scaling.reward_gain
+            batch.floor[:] *= self.scaling.reward_gain
         update(self.nets, batch, self.update_rng.permutation(self.config.critics), self.config)
-        self.policy = self.nets.actor.frozen()
+        new = self.nets.actor.frozen()
+        if self.config.ema:
+            new._weights += self.config.ema * (self.policy._weights - new._weights)
+        self.policy = new
         self.updates += 1
 
     def warm_up(self) -> None:

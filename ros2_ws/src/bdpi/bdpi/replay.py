@@ -19,6 +19,7 @@ class Batch(NamedTuple):
     reward: Array  # discounted and summed over up to `n_step` steps
     next_obs: Array
     discount: Array  # of the value of `next_obs`: zero after termination, never after truncation
+    floor: Array
 
 
 @compiled
@@ -54,6 +55,7 @@ class Replay:
         self._action, self._reward = np.empty(rows, np.int32), np.empty(rows, np.float32)
         self._terminated, self._goes_on = np.zeros(rows, bool), np.zeros(rows, bool)
         self._score = np.empty(rows)  # the return of the row's episode, once that has ended
+        self._floor = np.empty(rows, np.float32)
         self._episode_start, self._episode_return = 0, 0.0
         self._worst, self._best = np.inf, -np.inf
         self._best_rows: Array | None = None
@@ -73,6 +75,11 @@ class Replay:
         self._obs[rows], self._next_obs[rows] = obs[kept], next_obs[kept]
         self._action[rows], self._reward[rows] = action[kept], steps["reward"][kept]
         self._terminated[rows], self._score[rows] = steps["terminated"][kept], -np.inf
+        self._floor[rows] = -np.inf
+        if steps["terminated"][-1] and self._config.floor:
+            g = 0.0
+            for r in self._rows_since(self._episode_start)[::-1]:
+                g = self._floor[r] = self._reward[r] + self._config.gamma * g
         self._goes_on[rows], self._goes_on[rows[-1]] = True, False
         if steps["terminated"][-1] or steps["truncated"][-1]:
             self._score[self._rows_since(self._episode_start)] = self._episode_return
@@ -91,6 +98,10 @@ class Replay:
                 self._best_rows = np.flatnonzero(self._score[: len(self)] >= bar)
             if best := len(self._best_rows):
                 rows[:, :share] = self._best_rows[rng.integers(best, size=(len(rows), share))]
+        if k := round(config.recent * config.batch_size):
+            rows[:, -k:] = (
+                self.added - 1 - rng.integers(min(len(self), 300), size=(len(rows), k))
+            ) % self.capacity
         return rows
 
     def batch(self, rows: Array) -> Batch:
@@ -104,7 +115,9 @@ class Replay:
             self._config.gamma,
         )
         obs, next_obs = self._obs.take(rows, axis=0), self._next_obs.take(last, axis=0)
-        return Batch(obs, self._action.take(rows), reward, next_obs, discount)
+        return Batch(
+            obs, self._action.take(rows), reward, next_obs, discount, self._floor.take(rows)
+        )
 
     def _rows_since(self, step: int) -> Array:
         return np.arange(max(step, self.added - self.capacity), self.added) % self.capacity

@@ -57,7 +57,7 @@ class Scaling:
     @property
     def width(self) -> int:
         """Inputs of a network, for vector observations: an angle's sine comes after the rest."""
-        return self._spaces.size + len(self._angles)
+        return self._spaces.size * (1 + 2 * self._config.waves) + len(self._angles)
 
     @property
     def bounds(self) -> tuple[Array, Array, Array] | None:
@@ -92,6 +92,14 @@ class Scaling:
         features[:, : spaces.size] = flat
         if not np.isfinite(features[:, : spaces.size]).all():
             raise ValueError(f"an observation is not finite: {observations}")
+        if self._config.waves:
+            unit = np.where(self.state["angle"], 2, np.pi / 2 / self.state["spread"])
+            phase = ((flat * unit)[:, :, None] * 2.0 ** np.arange(self._config.waves)).reshape(
+                len(flat), -1
+            )
+            features[:, spaces.size + len(self._angles) :] = self._config.wave_gain * np.hstack(
+                [np.cos(phase), np.sin(phase)]
+            )
         for sine, index in enumerate(self._angles, spaces.size):
             features[:, sine] = np.sin(features[:, index])
             features[:, index] = np.cos(features[:, index])
@@ -124,7 +132,7 @@ class Scaling:
             self._refresh()
 
     def _refresh(self) -> None:
-        state, sines = self.state, len(self._angles)
+        state, sines = self.state, self.width - self._spaces.size
         limit = np.where(state["from_data"], OUTLIER, np.inf)
         columns = (state["centre"], 0), (1 / state["spread"], 1), (limit, np.inf)
         self._affine = tuple(

@@ -33,6 +33,7 @@ def update(nets: Ensemble, batch: Batch, order: Array, config: Config) -> None:
             batch.discount,
             config.critic_rate,
             config.gap,
+            batch.floor,
         )
         nets.qa.fit(batch.obs, q)
         nets.qa, nets.qb = nets.qb, nets.qa
@@ -62,6 +63,7 @@ def _move_to_targets(
     discount: Array,
     alpha: float,
     gap: float,
+    floor: Array,
 ) -> None:
     """Q(s, a) += α (r + γ min over A and B of Q(s′, argmax Q_A(s′, ·)) − Q(s, a))."""
     for c in range(len(q)):
@@ -70,8 +72,7 @@ def _move_to_targets(
             best, a = _greedy(table, s), action[c, s]
             value = min(next_qa[c, s, best], next_qb[c, s, best])
             q[c, s, a] += alpha * (
-                reward[c, s]
-                + discount[c, s] * value
+                max(floor[c, s], reward[c, s] + discount[c, s] * value)
                 - gap * (q[c, s, _greedy(now, s)] - q[c, s, a])
                 - q[c, s, a]
             )

@@ -12,7 +12,15 @@ from table_robot.options import Options
 
 COMMANDS: dict[str, tuple[type[Options], str]] = {
     "sim": (options.SimOptions, "bdpi_agent.starting.plan:SIM"),
+    "robot": (options.RobotOptions, "bdpi_agent.starting.plan:ROBOT"),
+    "driver": (options.DriverAloneOptions, "bdpi_agent.starting.plan:DRIVER"),
+    "agent": (options.AgentAloneOptions, "bdpi_agent.starting.plan:AGENT"),
+    "teleop": (options.TeleopOptions, "bdpi_agent.starting.plan:TELEOP"),
+    "doctor": (options.DoctorOptions, "bdpi_agent.starting.plan:DOCTOR"),
+    "rehearse": (options.RehearseOptions, "bdpi_agent.starting.plan:REHEARSE"),
     "train": (options.TrainOptions, "bdpi_agent.train:train"),
+    "bag info": (options.BagInfoOptions, "bdpi_agent.bags.info:info"),
+    "replay": (options.ReplayOptions, "bdpi_agent.starting.plan:REPLAY"),
     "eval": (options.EvalOptions, "bdpi_agent.evaluate:evaluate"),
 }
 
@@ -25,21 +33,33 @@ class _Parser(argparse.ArgumentParser):
 def parser() -> argparse.ArgumentParser:
     """Values stay text here, and only the options that were given appear."""
     root = _Parser(prog="bdpi", description="Let a robot learn to dock, online, with BDPI.")
-    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    groups = {"": root.add_subparsers(required=True, metavar="COMMAND")}
     for name, (kind, _) in COMMANDS.items():
-        command = commands.add_parser(
-            name,
+        group, _, word = name.rpartition(" ")
+        if group not in groups:
+            parent = groups[""].add_parser(group, help=f"{word}: {kind.__doc__}")
+            groups[group] = parent.add_subparsers(required=True, metavar="COMMAND")
+        command = groups[group].add_parser(
+            word,
             help=kind.__doc__,
             description=kind.__doc__,
             argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
         )
+        command.set_defaults(command=name)
         for option in fields(kind):
             flag, text = "--" + option.name.replace("_", "-"), option.metadata["description"]
             if option.name == "learner":
                 command.add_argument("--set", action="append", metavar="KEY=VALUE", help=text)
             elif option.metadata["json_schema_extra"]["positional"]:
-                command.add_argument(option.name, metavar=option.name.upper(), help=text)
+                count = "?" if option.default is None else None
+                command.add_argument(
+                    option.name, nargs=count, metavar=option.name.upper(), help=text
+                )
+            elif option.default == ():
+                command.add_argument(flag, action="extend", nargs="+", help=text)
+            elif option.name.endswith("_at"):
+                command.add_argument(flag, nargs=3, metavar=("X", "Y", "YAW"), help=text)
             elif option.default is False:
                 command.add_argument(flag, action="store_true", help=text)
             else:
@@ -60,7 +80,6 @@ def main(arguments: list[str] | None = None) -> int:
 def _run(command: str, given: dict[str, Any]) -> int | None:
     from bdpi_agent.starting.plan import Setup, plan
     from bdpi_agent.starting.supervisor import supervise
-    from table_robot.task import load_task
     from table_robot.validation import nested, validate
 
     for setting in given.pop("set", []):
@@ -75,5 +94,4 @@ def _run(command: str, given: dict[str, Any]) -> int | None:
     chosen = plan(job, given)
     with chosen.claim:
         validate(kind, nested(chosen.values))  # before any node starts, so that it is said once
-        load_task(chosen.values.get("task"))
         return supervise(chosen)

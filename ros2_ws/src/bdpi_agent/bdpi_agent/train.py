@@ -8,12 +8,16 @@ from bdpi_agent.options import TrainOptions
 from bdpi_agent.progress import Progress
 from bdpi_agent.runs.opening import Problem, open_run
 from bdpi_agent.starting.plan import task_for
+from bdpi_agent.train_offline import train_offline
+from bdpi_agent.trainers import LockStep
 from table_robot.exits import StopRequest
 from table_robot.task import Outcome
 
 
 def train(options: TrainOptions) -> None:
     """Learn until the run has its steps, or until a signal."""
+    if not options.env_id:
+        return train_offline(options)
     stop = StopRequest()
     ours = options.env_id.startswith("bdpi/")
     if options.task and not ours:
@@ -26,7 +30,7 @@ def train(options: TrainOptions) -> None:
             open_run(options, Problem(*spaces, task, "" if task else options.env_id))
         ) as run:
             run.learner.warm_up()
-            player = Player(env, run.identity.seed + run.steps)
+            player, trainer = Player(env, run.identity.seed + run.steps), LockStep(run)
             with closing(Progress(run)) as progress:
                 while not stop and (options.steps is None or run.steps < options.steps):
                     step = player.step(run.learner.act)
@@ -35,6 +39,5 @@ def train(options: TrainOptions) -> None:
                     )
                     outcome = "terminated" if step["terminated"][0] else outcome
                     run.record(step, player.info["outcome"] if task else outcome)
-                    run.learner.update()
-                    run.maintain()
+                    trainer.on_steps(1)
                     progress.show()

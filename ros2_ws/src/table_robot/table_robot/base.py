@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from table_robot.geometry import Pose
 from table_robot.validation import Strict
@@ -30,6 +30,23 @@ class Limits(Strict):
     acceleration: float = Field(gt=0, le=5, description="Of a wheel, at most, in m/s²")
     latency: float = Field(0.0, ge=0, le=1, description="From a command to its odometry, in s")
 
+    @model_validator(mode="after")
+    def _has_a_range(self) -> "Limits":
+        if self.min_speed > self.max_speed:
+            raise ValueError("min_speed is above max_speed")
+        return self
+
+    @property
+    def shortest_move(self) -> float:
+        """Metres that a wheel rolls in one period at its slowest."""
+        return self.min_speed * CONTROL_PERIOD
+
+    def capped(self, max_speed: float) -> "Limits":
+        """The same, within a task's speed limit."""
+        if max_speed < self.min_speed:
+            raise ValueError("the task does not fit the robot, which cannot keep to its max_speed")
+        return self.model_copy(update={"max_speed": min(self.max_speed, max_speed)})
+
     def stopping_distance(self, speed: float) -> float:
         """Metres from the pose last read to standstill."""
         return abs(speed) * (self.latency + CONTROL_PERIOD) + speed**2 / (2 * self.acceleration)
@@ -43,12 +60,18 @@ class Reading(NamedTuple):
     pose: Pose  # the best estimate in the arena's frame
     linear: float
     angular: float
+    uncertainty: float = 0.0  # metres by which `pose` may be wrong
+    contact: bool | None = None  # the dock's own signal, where there is one
 
 
 class Base(Protocol):
     """A differential drive."""
 
     limits: Limits
+    least_uncertainty: float  # that must be reckoned with anywhere in the arena, even when homed
+
+    def check(self) -> None:
+        """Raise whatever forbids motion."""
 
     def read(self) -> Reading:
         """The newest reading."""
@@ -56,5 +79,5 @@ class Base(Protocol):
     def drive(self, linear: float, angular: float) -> None:
         """Move at this velocity, in m/s and rad/s, until the next call."""
 
-    def place(self, pose: Pose) -> None:
-        """Put the robot at rest at this pose."""
+    def place(self, pose: Pose) -> bool:
+        """Put the robot at rest at this pose; false if it has to drive there."""

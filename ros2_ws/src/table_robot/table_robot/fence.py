@@ -2,29 +2,39 @@
 
 import math
 
-from table_robot.base import Fault, Limits
-from table_robot.geometry import Pose
+from table_robot.base import Fault, Limits, Reading
 from table_robot.task import Task
 
 
 class Fence:
-    """Counts the footprint and the stopping distance. Refuses a task with no room for them."""
+    """Counts the footprint, the stopping distance and how wrong the pose may be."""
 
-    def __init__(self, task: Task, limits: Limits) -> None:
-        self._arena, self._limits = task.arena, limits
+    def __init__(self, task: Task, limits: Limits, least_uncertainty: float) -> None:
+        self._arena = task.arena
         self._room = task.arena.margin - limits.radius  # for the centre, outside the arena
         step = max(abs(action.forward) for action in task.actions)
         peak = min(math.sqrt(step * limits.acceleration), limits.max_speed)
-        needed = limits.radius + step + limits.stopping_distance(max(peak, limits.min_speed))
+        stopping = limits.stopping_distance(max(peak, limits.min_speed))
+        needed = limits.radius + step + stopping + least_uncertainty
         if needed > task.arena.margin:
             raise ValueError(
-                f"the task does not fit the robot: its radius, one step and its stopping distance "
-                f"need a margin of {needed:.3f} m, and arena.margin is {task.arena.margin:g} m"
+                "the task does not fit the robot: its radius, one step, its stopping distance "
+                f"and the error of its pose need a margin of {needed:.3f} m, and arena.margin "
+                f"is {task.arena.margin:g} m"
             )
+        for action in task.actions:
+            if abs(action.forward or action.turn * limits.track / 2) < 3 * limits.shortest_move:
+                raise ValueError(
+                    f"the task does not fit the robot: the step {action.name!r} is too small "
+                    f"for wheels that turn no slower than {limits.min_speed:g} m/s"
+                )
 
-    def check(self, pose: Pose, speed: float) -> None:
-        """Raise a fault if moving at this speed would end past the fence, and further out."""
-        at_rest = pose.moved(math.copysign(self._limits.stopping_distance(speed), speed))
-        excess = self._arena.excess(at_rest)
-        if excess > self._room and excess >= self._arena.excess(pose):
-            raise Fault("fence", f"the robot at ({pose.x:.2f}, {pose.y:.2f}) is too near the edge")
+    def check(self, reading: Reading, distance: float) -> None:
+        """Raise a fault if a straight move this far might end past the fence."""
+        pose = reading.pose
+        excess = self._arena.excess(pose.moved(distance))
+        if excess + reading.uncertainty <= self._room:
+            return
+        if excess <= self._room:
+            raise Fault("drift", f"the pose may be {reading.uncertainty:.2f} m off: home the robot")
+        raise Fault("fence", f"the robot at ({pose.x:.2f}, {pose.y:.2f}) is too near the edge")

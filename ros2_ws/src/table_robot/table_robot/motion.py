@@ -13,8 +13,13 @@ from table_robot.geometry import wrap
 TOLERANCE = 0.08  # share of a step that may be left over
 MOST_PULSES = 4
 PATIENCE = 0.5  # seconds, past the latency, that the base gets to start or to stop
-AT_REST = 0.003  # m/s at a wheel
+AT_REST = 0.005  # m/s at a wheel
 GAIN_RANGE, GAIN_RATE = (0.7, 1.5), 0.3
+
+
+def is_at_rest(reading: Reading, limits: Limits) -> bool:
+    """Whether both wheels stand still."""
+    return abs(reading.linear) + abs(reading.angular) * limits.track / 2 <= AT_REST
 
 
 class StepController:
@@ -40,6 +45,7 @@ class StepController:
         self._sent += self._speed * (now - self._time)
         elapsed, self._time = now - self._time or CONTROL_PERIOD, now
         if self._stopped_at is None:
+            self._watch_progress(now)
             self._speed = self._next_speed(min(elapsed, CONTROL_PERIOD))
             if not self._speed:
                 self._stopped_at = now
@@ -54,6 +60,18 @@ class StepController:
         self._pulse = (self._goal - self._done) * self._gains[self._turning]
         self._sent, self._time, self._stopped_at = 0.0, now, None
         self._pulses += 1
+        self._watched = now, self._done, 0.0
+
+    def _watch_progress(self, now: float) -> None:
+        """A long pulse must not go on against a blocked wheel, nor past its goal."""
+        since, done, sent = self._watched
+        direction = math.copysign(1, self._pulse)
+        if (self._done - self._goal) * direction > 0:
+            self._sent = max(self._sent, abs(self._pulse))
+        if now - since > PATIENCE + self._limits.latency:
+            if (self._done - done) * direction < 0.1 * (self._sent - sent):
+                raise Fault("stall", "the base does not follow its commands")
+            self._watched = now, self._done, self._sent
 
     def _measure(self, reading: Reading) -> None:
         if self._turning:
@@ -79,7 +97,7 @@ class StepController:
         waited = reading.time - stopped_at - self._limits.latency
         if waited <= 0:
             return False
-        if abs(reading.linear) + abs(reading.angular) * self._limits.track / 2 > AT_REST:
+        if not is_at_rest(reading, self._limits):
             if waited > PATIENCE:
                 raise Fault("runaway", "the base keeps moving after it was told to stop")
             return False
@@ -92,7 +110,7 @@ class StepController:
         if self._pulses == 1:
             gain = self._gains[self._turning] * (1 + GAIN_RATE * (1 / share - 1))
             self._gains[self._turning] = min(max(gain, GAIN_RANGE[0]), GAIN_RANGE[1])
-        smallest_pulse = self._limits.min_speed * CONTROL_PERIOD
+        smallest_pulse = self._limits.shortest_move
         left = abs(self._goal - self._done)
         return self._pulses < MOST_PULSES and left > max(
             TOLERANCE * abs(self._goal), smallest_pulse

@@ -5,6 +5,8 @@ import hashlib
 import os
 import socket
 
+REHEARSAL = "rehearsal"  # a role in no namespace: a rehearsal is posing as the base
+
 
 def claim(namespace: str, role: str) -> socket.socket | None:
     """Take a role in a namespace of this ROS domain, unless another process has it.

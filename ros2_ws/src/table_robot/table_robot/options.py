@@ -39,7 +39,9 @@ class NodeOptions(Options):
 class TaskOption(Options):
     """For all that plays a task."""
 
-    task: str | None = option(None, "A shipped task or a task file; the run's own, or else table")
+    task: str | None = option(
+        None, "A shipped task or a task file; the run's own, the base's, or table"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,8 +53,50 @@ class WorldOptions(TaskOption, SeedOption):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SimulatorOptions(WorldOptions, NodeOptions):
+class RealtimeOption(NodeOptions):
+    """For the two nodes of a simulation."""
+
+    realtime: bool = option(False, "Keep to the wall clock, rather than in lock step")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulatorOptions(WorldOptions, RealtimeOption):
     """The simulator node."""
 
-    realtime: bool = option(False, "Keep to the wall clock, not in lock step with the agent")
+    gui: bool = option(False, "Show the PyBullet window")
+
+
+@dataclass(frozen=True, kw_only=True)
+class BaseOptions(TaskOption, NodeOptions):
+    """For all that deals with a real base, or poses as one."""
+
+    base: str | None = option(None, "A shipped base profile or a profile file")
+    port: str | None = option(None, "A WHILL's serial device, in place of the profile's")
+    localiser: str | None = option(None, "Topic of a localiser, in place of the profile's")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArmOption(BaseOptions):
+    """For all that can move a real base."""
+
+    arm: bool = option(False, "Allow motion once the base answers; for a new run, home first")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DriverOptions(ArmOption):
+    """The driver node."""
+
+    new_run: bool = option(False, "Set for a new run folder: `arm` may home the robot")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RehearsalOptions(BaseOptions, SeedOption):
+    """Pose as a real base, in PyBullet."""
+
+    latency: float = option(0.05, "Delay of commands, and of odometry, in s", ge=0, le=2)
+    noise: float = option(0.001, "Noise of the localiser, in m and in rad", ge=0, le=0.1)
+    drift: float = option(
+        0.01, "Error of odometry, as a share of distance and of rotation", ge=0, le=0.5
+    )
+    clock_offset: float = option(0.0, "How far the base's clock is ahead, in s", ge=-1e8, le=1e8)
     gui: bool = option(False, "Show the PyBullet window")

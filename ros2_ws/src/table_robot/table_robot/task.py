@@ -108,13 +108,16 @@ class Rewards(Strict):
 class Task(Strict):
     """A docking task."""
 
-    robot: Literal["table"] = Field("table", description="The robot that the simulator builds")
+    robot: Literal["table", "round", "wheelchair"] = Field(
+        "table", description="What the simulator builds: `table`, `round` or `wheelchair`"
+    )
     arena: Arena
     start: Start
     dock: Dock
     actions: tuple[Action, ...] = Field(min_length=2, max_length=32)
     rewards: Rewards = Rewards()
     max_steps: int = Field(2000, ge=1, description="Steps after which an episode times out")
+    max_speed: float = Field(0.3, gt=0, le=2, description="Of a wheel, on any robot, in m/s")
 
     @model_validator(mode="after")
     def _can_be_played(self) -> "Task":
@@ -128,11 +131,11 @@ class Task(Strict):
             raise ValueError("the start is already docked")
         return self
 
-    def judge(self, pose: Pose, steps: int) -> Outcome:
-        """The outcome of an episode's step number `steps`, which ended at `pose`."""
+    def judge(self, pose: Pose, steps: int, docked: bool | None = None) -> Outcome:
+        """The outcome of an episode's step number `steps`. `docked` overrules the pose."""
         if self.arena.excess(pose) > 0:
             return Outcome.OUT_OF_BOUNDS
-        if self.dock.holds(pose):
+        if self.dock.holds(pose) if docked is None else docked:
             return Outcome.DOCKED
         return Outcome.TIMEOUT if steps >= self.max_steps else Outcome.RUNNING
 
@@ -144,6 +147,11 @@ class Task(Strict):
         """What the agent sees: the pose, held to the arena's bounds."""
         x, y = min(max(pose.x, 0.0), self.arena.width), min(max(pose.y, 0.0), self.arena.height)
         return Pose(x, y, pose.yaw)
+
+    def action_towards(self, forward: float, turn: float) -> int | None:
+        """The first action that goes the same way, if there is one."""
+        same_way = (a.forward * forward > 0 or a.turn * turn > 0 for a in self.actions)
+        return next((number for number, fits in enumerate(same_way) if fits), None)
 
     def to_yaml(self) -> str:
         """A task file with every default written out."""

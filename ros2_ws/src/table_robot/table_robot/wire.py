@@ -11,6 +11,7 @@ from table_robot.task import Outcome
 
 ODOM, TASK = "odom", "task"
 COMMAND, MOTION_ODOM, MOTION_RESULT = "motion/command", "motion/odom", "motion/result"
+HEARTBEAT = "agent/heartbeat"
 ARENA_FRAME, ROBOT_FRAME = "arena", "base_link"
 UNPAIRED = 64  # halves of results that may wait for their other half
 

@@ -4,3 +4,6 @@ from gymnasium import register
 
 register("bdpi/Table-v0", "table_sim.envs:KinematicEnv")
 register("bdpi/TableBullet-v0", "table_sim.bullet_env:BulletEnv")
+register(
+    "bdpi/WheelchairBullet-v0", "table_sim.bullet_env:BulletEnv", kwargs={"task": "wheelchair"}
+)

@@ -6,8 +6,8 @@ import time
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
-from table_robot.base import CONTROL_PERIOD
-from table_robot.body import Body
+from table_robot.base import CONTROL_PERIOD, Reading
+from table_robot.body import TAKEOVER, Body, Manners
 from table_robot.options import SimulatorOptions
 from table_robot.ros import contract
 from table_robot.ros.body_node import BodyNode
@@ -23,7 +23,8 @@ class Simulator(BodyNode):
         task, self._realtime = load_task(options.task), options.realtime
         self.world = World(task, options.seed or 0, options.slip, options.noise, options.gui)
         self._epoch = time.time_ns()  # so that no two starts share a stamp
-        super().__init__(node, Body(task, self.world, self.world.now), self._stamp)
+        manners = Manners(TAKEOVER if self._realtime else 0.0)
+        super().__init__(node, Body(task, self.world, self.world.now, manners), self._stamp)
         self._clock = node.create_publisher(Clock, "/clock", contract.RELIABLE)
         steady_timer(node, CONTROL_PERIOD if self._realtime else 0.2, self._on_timer)
         self.body.arm()
@@ -31,9 +32,14 @@ class Simulator(BodyNode):
 
     def changed(self) -> None:
         if not self._realtime and self.body.busy:
+            readings = []
             while self.body.busy:
                 self._period()
-            self._publish_state()
+                readings.append(self.world.read())
+            # One sample stands for the whole step, so it carries the step's mean velocity.
+            linear = sum(reading.linear for reading in readings) / len(readings)
+            angular = sum(reading.angular for reading in readings) / len(readings)
+            self._publish_state(readings[-1]._replace(linear=linear, angular=angular))
 
     def close(self) -> None:
         self.world.close()
@@ -51,16 +57,16 @@ class Simulator(BodyNode):
 
     def _on_timer(self) -> None:
         self._period()
-        self._publish_state()
+        self._publish_state(self.world.read())
 
-    def _publish_state(self) -> None:
+    def _publish_state(self, reading: Reading) -> None:
         self._clock.publish(Clock(clock=contract.stamp(self._stamp())))
-        self.publish_odometry()
+        self.publish_odometry(reading)
 
 
 def main() -> int:
     """Run the simulator node."""
-    return run_node("simulator", SimulatorOptions, Simulator)
+    return run_node("simulator", SimulatorOptions, Simulator, "sim")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ class Scene:
         arena, dock = task.arena, task.dock
         middle = Pose(arena.width / 2, arena.height / 2, 0)
         width, height = arena.width + 2 * arena.margin, arena.height + 2 * arena.margin
-        self._target, self._distance = (middle.x, 0.9 * middle.y, 0), 1.35 * max(width, height)
+        self._target, self._distance = (middle.x, 0.9 * middle.y, 0.0), 1.35 * max(width, height)
         self.walls: list[int] = []
 
         self._box(middle, (width, height, TOP_THICKNESS), 0, WOOD)
@@ -39,8 +39,8 @@ class Scene:
                 self._box(Pose(x, y, 0), (0.06, 0.06, TABLE_HEIGHT), -0.01, WOOD, solid=False)
         else:
             for yaw, reach, length in ((0.0, width, height), (np.pi / 2, height, width)):
-                for side in (-1, 1):
-                    at = middle._replace(yaw=yaw).moved(side * (reach + WALL_THICKNESS) / 2)
+                for sign in (-1, 1):
+                    at = middle._replace(yaw=yaw).moved(sign * (reach + WALL_THICKNESS) / 2)
                     size = (WALL_THICKNESS, length + 2 * WALL_THICKNESS, WALL_HEIGHT)
                     self.walls.append(self._box(at, size, WALL_HEIGHT, GREY))
 
@@ -50,6 +50,11 @@ class Scene:
         pointer = dock.pose.moved(side / 2)
         self._box(pointer, (side, side / 6, paint), 3 * paint, DARK_GREEN, solid=False)
         bullet.resetDebugVisualizerCamera(0.65 * self._distance, 0, PITCH, self._target)
+
+    def mark(self, poses: list[Pose]) -> None:
+        """Put a red dot at each of these poses, in the window."""
+        if dots := [(pose.x, pose.y, 0.005 * self._distance) for pose in poses]:
+            self._bullet.addUserDebugPoints(dots, [(0.9, 0.1, 0.1)] * len(dots), pointSize=4)
 
     def picture(self) -> NDArray[np.uint8]:
         """The whole scene from above, as [height, width, RGB]."""

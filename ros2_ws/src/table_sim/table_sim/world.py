@@ -8,11 +8,11 @@ from table_robot.base import CONTROL_PERIOD, Reading
 from table_robot.geometry import Pose
 from table_robot.task import Task
 from table_sim.bullet import Bullet
-from table_sim.robots import ROBOTS
+from table_sim.robots import ROBOTS, Robot
 from table_sim.scene import Scene
 
 SUBSTEPS = 2  # of the physics, in one control period
-SOLVER_ITERATIONS = 20
+SOLVER_ITERATIONS, RESIDUAL = 30, 1e-9
 FALLEN_BY = 0.1  # metres
 
 
@@ -23,11 +23,19 @@ class World:
     `noise` is the standard deviation added to the pose that the body reports.
     """
 
+    least_uncertainty = 0.0
+
     def __init__(
-        self, task: Task, seed: int = 0, slip: float = 0.0, noise: float = 0.0, gui: bool = False
+        self,
+        task: Task,
+        seed: int = 0,
+        slip: float = 0.0,
+        noise: float = 0.0,
+        gui: bool = False,
+        robot: Robot | None = None,
     ) -> None:
-        self._robot = ROBOTS[task.robot]
-        self.limits = self._robot.limits
+        self._robot = robot = robot or ROBOTS[task.robot]
+        self.limits = robot.limits.capped(task.max_speed)
         self.rng, self._slip, self._noise = np.random.default_rng(seed), slip, noise
         self.periods = 0
         self._velocity, self._grip = (0.0, 0.0), [1.0, 1.0]
@@ -39,15 +47,18 @@ class World:
             fixedTimeStep=CONTROL_PERIOD,
             numSubSteps=SUBSTEPS,
             numSolverIterations=SOLVER_ITERATIONS,
+            solverResidualThreshold=RESIDUAL,
             deterministicOverlappingPairs=True,
         )
         self.scene = Scene(bullet, task)
-        self._id = bullet.loadURDF(str(self._robot.urdf), flags=bullet.URDF_USE_INERTIA_FROM_FILE)
+        self._id = bullet.loadURDF(
+            str(robot.urdf), globalScaling=robot.scale, flags=bullet.URDF_USE_INERTIA_FROM_FILE
+        )
         joints = [bullet.getJointInfo(self._id, i) for i in range(bullet.getNumJoints(self._id))]
         by_name = {joint[1].decode(): joint for joint in joints}
         wheels = by_name["left_wheel"], by_name["right_wheel"]
         self._wheels, self._torques = [w[0] for w in wheels], [w[10] for w in wheels]
-        for link in range(-1, len(joints)):  # casters and bodywork slide freely
+        for link in range(-1, len(joints)):  # ball casters and bodywork slide freely
             friction = 1.0 if link in self._wheels else 0.0
             bullet.changeDynamics(self._id, link, lateralFriction=friction)
         self._set_wheels(0.0, 0.0)
@@ -63,6 +74,9 @@ class World:
         self.periods += 1
         self._sense()
 
+    def check(self) -> None:
+        """Nothing in the physics forbids motion."""
+
     def read(self) -> Reading:
         """The state after the last period. Its `odometry` is the true pose."""
         return self._reading
@@ -76,7 +90,7 @@ class World:
         self._velocity, sideways = (linear, angular), angular * self.limits.track / 2
         self._set_wheels((linear - sideways) * self._grip[0], (linear + sideways) * self._grip[1])
 
-    def place(self, pose: Pose) -> None:
+    def place(self, pose: Pose) -> bool:
         """Put the robot down at rest, with no trace of the episode before."""
         bullet = self.bullet
         self.drive(0.0, 0.0)
@@ -88,6 +102,7 @@ class World:
         position = pose.x, pose.y, self._robot.wheel_radius
         bullet.resetBasePositionAndOrientation(self._id, position, heading)
         self._sense()
+        return True
 
     @property
     def crashed(self) -> bool:

@@ -20,7 +20,10 @@ class FusedNetworks(Networks):
 
     def fit(self, inputs: Array, targets: Array) -> None:
         arrays = self._weights, self._means, self._squares, inputs, targets
-        steps, rate = self.config.fit_steps, self.config.learning_rate
+        steps, rate = (
+            self.config.fit_steps,
+            self.config.learning_rate * (self.config.actor_lr if self.softmax else 1),
+        )
         self._share(kernel.fit, arrays, self._sizes, self.softmax, self._steps, steps, rate)
         self._steps += steps
 

@@ -12,10 +12,10 @@ from table_robot.ros import contract
 from table_robot.task import Task
 
 MOST_POINTS = 200
-GREY, GREEN, BLUE = (0.8, 0.8, 0.8), (0.2, 0.7, 0.35), (0.16, 0.38, 0.75)
+RED, GREY, GREEN, BLUE = (0.9, 0.1, 0.1), (0.8, 0.8, 0.8), (0.2, 0.7, 0.35), (0.16, 0.38, 0.75)
 
 
-def markers(task: Task, trail: Sequence[Pose]) -> MarkerArray:
+def markers(task: Task, trail: Sequence[Pose], disputed: Sequence[Pose] = ()) -> MarkerArray:
     """Markers in the arena's frame. Their stamp is zero, which RViz reads as the present."""
     width, height, side = task.arena.width, task.arena.height, 2 * task.dock.tolerance
     size, origin = 0.01 * max(width, height), Pose(0, 0, 0)
@@ -30,6 +30,9 @@ def markers(task: Task, trail: Sequence[Pose]) -> MarkerArray:
         path = [pose[:2] for pose in (*list(trail)[:: len(trail) // MOST_POINTS + 1], trail[-1])]
         shown.append(_marker("robot", Marker.ARROW, trail[-1], arrow, BLUE))
         shown.append(_marker("trail", Marker.LINE_STRIP, origin, (size / 2, 0, 0), BLUE, path))
+    if disputed:
+        points = [pose[:2] for pose in disputed[:: len(disputed) // (10 * MOST_POINTS) + 1]]
+        shown.append(_marker("disagreements", Marker.POINTS, origin, (size, size, 0), RED, points))
     return MarkerArray(markers=shown)
 
 

@@ -2,19 +2,27 @@
 
 import sys
 import time
+import uuid
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Int64MultiArray, String
 from visualization_msgs.msg import MarkerArray
 
 from bdpi_agent.agent import Agent
+from bdpi_agent.bags.recorder import Recorder
 from bdpi_agent.options import AgentOptions
 from bdpi_agent.progress import Progress
 from bdpi_agent.ros.markers import markers
+from bdpi_agent.runs import layout
 from bdpi_agent.runs.identity import differences
 from bdpi_agent.runs.opening import Problem, open_run
+from bdpi_agent.trainers import Background, LockStep
 from table_robot import wire
 from table_robot.body import Result
 from table_robot.ros import contract
@@ -22,6 +30,7 @@ from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.task import Task, parse_task
 
 LAST_RESULT_WAIT = 0.5  # seconds that a stopping agent waits for the step under way
+HEARTBEAT_EVERY, MARKERS_EVERY, QUIET = 0.05, 0.125, 1.0  # seconds
 SILENCE = 5.0  # seconds without a result, after which the agent says that it waits
 
 
@@ -31,6 +40,7 @@ class AgentNode(Shell):
     def __init__(self, node: Node, options: AgentOptions) -> None:
         self._node, self._options = node, options
         self._task: Task | None = None
+        self._recorder: Recorder | None = None
         self._heard_at, self._stop_by = time.monotonic(), float("inf")
         self._command = node.create_publisher(Int64MultiArray, wire.COMMAND, contract.RELIABLE)
         self._markers = node.create_publisher(MarkerArray, "markers", contract.RELIABLE)
@@ -38,7 +48,9 @@ class AgentNode(Shell):
             DiagnosticArray, "/diagnostics", contract.RELIABLE
         )
         node.create_subscription(String, wire.TASK, self._on_task, contract.LATCHED)
-        steady_timer(node, 0.125, self._on_timer)
+        self._heartbeat = node.create_publisher(String, wire.HEARTBEAT, contract.RELIABLE)
+        self._name, self._marked_at = String(data=uuid.uuid4().hex), 0.0
+        steady_timer(node, HEARTBEAT_EVERY, self._on_timer)
         steady_timer(node, 1.0, self._publish_diagnostics)
 
     def stop(self, why: str) -> None:
@@ -48,8 +60,12 @@ class AgentNode(Shell):
         self.done = not self._task or not self._agent.awaited or time.monotonic() > self._stop_by
 
     def close(self) -> None:
+        if self._recorder:
+            self._recorder.close()
+            if self._recorder.error:
+                self._node.get_logger().error(self._recorder.error)
         if self._task:
-            self._agent.run.close()
+            self._trainer.close()
             self._progress.close()
 
     def _on_task(self, message: String) -> None:
@@ -61,33 +77,59 @@ class AgentNode(Shell):
         run = open_run(options, Problem.of(task), needs_policy=options.no_learn)
         run.learning = not options.no_learn
         run.learner.warm_up()
+        self._trainer = (
+            Background(run, options.updates_per_step) if options.realtime else LockStep(run)
+        )
         self._agent = Agent(run, task, options.steps)
         self._progress, self._task = Progress(run, self._agent.trail), task
         self._heard_at, self.done = time.monotonic(), self._agent.finished
-        pairing, subscribe = wire.ResultPairing(), self._node.create_subscription
+        if not (options.no_record or self.done):
+            self._recorder = Recorder(run.folder / layout.BAG, self._node.get_namespace())
+            self._recorder.add(wire.TASK, serialize_message(message))
+            record = partial(self._record, wire.ODOM)
+            self._node.create_subscription(Odometry, wire.ODOM, record, contract.RELIABLE, raw=True)
+        pairing = wire.ResultPairing()
         for kind, topic, add in (
             (Odometry, wire.MOTION_ODOM, pairing.add_odometry),
             (DiagnosticArray, wire.MOTION_RESULT, pairing.add_result),
         ):
-            subscribe(
-                kind, topic, lambda half, add=add: self._on_result(add(half)), contract.LATCHED
-            )
+            on_half = partial(self._on_half, kind, topic, add)
+            self._node.create_subscription(kind, topic, on_half, contract.LATCHED, raw=True)
 
-    def _on_result(self, result: Result | None) -> None:
-        if result is None:
+    def _on_half(
+        self, kind: Any, topic: str, add: Callable[[Any], Result | None], data: bytes
+    ) -> None:
+        self._record(topic, data)
+        if not (result := add(deserialize_message(data, kind))):
             return
         run, self._heard_at = self._agent.run, time.monotonic()
         steps = run.steps
         if (action := self._agent.on_result(result)) is not None:
-            self._command.publish(Int64MultiArray(data=[action, result.step_id]))
-        if run.learning and run.steps > steps:
-            run.learner.update()
+            command = serialize_message(Int64MultiArray(data=[action, result.step_id]))
+            self._command.publish(command)
+            self._record(wire.COMMAND, command)
+        self._trainer.on_steps(run.steps - steps)
+        self._show()
         self.done = self._agent.finished
+
+    def _record(self, topic: str, data: bytes) -> None:
+        if self._recorder:
+            self._recorder.add(topic, data)
 
     def _on_timer(self) -> None:
         if self._task:
-            self._agent.run.maintain()
-            self._progress.show()
+            self._trainer.on_steps(0)
+            if time.monotonic() - self._heard_at > QUIET:
+                self._show()
+            if self._options.realtime:
+                self._heartbeat.publish(self._name)
+
+    def _show(self) -> None:
+        """Done just after an answer, or when all is quiet, so that no result waits for it."""
+        assert self._task
+        self._progress.show()
+        if (now := time.monotonic()) - self._marked_at > MARKERS_EVERY:
+            self._marked_at = now
             if self._markers.get_subscription_count():
                 self._markers.publish(markers(self._task, self._agent.trail))
 
@@ -97,6 +139,9 @@ class AgentNode(Shell):
         if time.monotonic() - self._heard_at > SILENCE:
             level, text = DiagnosticStatus.WARN, f"waiting for a body in {node.get_namespace()}"
             node.get_logger().warning(text, throttle_duration_sec=30.0)
+        if self._recorder and self._recorder.error:
+            level, text = DiagnosticStatus.ERROR, self._recorder.error
+            node.get_logger().error(text, throttle_duration_sec=60.0)
         values = self._progress.values().items() if self._task else ()
         stamp, name = node.get_clock().now().to_msg(), node.get_fully_qualified_name()
         self._diagnostics.publish(contract.status_message(stamp, name, level, text, values))
@@ -104,7 +149,7 @@ class AgentNode(Shell):
 
 def main() -> int:
     """Run the agent node."""
-    return run_node("agent", AgentOptions, AgentNode)
+    return run_node("agent", AgentOptions, AgentNode, "sim")
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ class Identity(Strict):
     seed: int
     preset: str = ""
     model: str = ""
+    bags: tuple[str, ...] = ()
+    imported_steps: int = 0
     learner: Config
 
     def to_yaml(self) -> str:

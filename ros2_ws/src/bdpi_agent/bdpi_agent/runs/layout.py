@@ -1,8 +1,18 @@
-"""The names of the files in a run folder, beside its checkpoint."""
+"""The files in a run folder, beside its checkpoint."""
+
+from pathlib import Path
 
 CONFIG = "config.yaml"
 TASK = "task.yaml"
 LOG = "experience.log"
+IMPORTED = "imported.log"  # the steps from bags that the run began with
+BAG = "bag"
 EPISODES = "episodes.csv"
 TENSORBOARD = "tensorboard"
 UNFINISHED = ".creating"  # present until a new run's files are all in place
+
+
+def holds_run(folder: Path) -> bool:
+    """Whether there is anything here that a new run would overwrite."""
+    present = any((folder / name).exists() for name in (CONFIG, TASK, LOG, IMPORTED, BAG, EPISODES))
+    return (present or any(folder.glob("*.safetensors"))) and not (folder / UNFINISHED).exists()

@@ -33,9 +33,13 @@ class ExperienceLog:
         self.count = 0
         self._file: int | None = None
 
-    def create(self) -> None:
-        """Begin an empty log."""
-        write_atomically(self.path, self._header)
+    def create(self, steps: Array | None = None) -> None:
+        """Begin the log, perhaps with steps from bags."""
+        records = np.zeros(0 if steps is None else len(steps), self.dtype)
+        if steps is not None:
+            records[list(steps.dtype.names or ())], records["by"] = steps, "bag"
+        records["crc"] = _checksums(records)
+        write_atomically(self.path, self._header + records.tobytes())
 
     def read(self, at_least: int) -> Iterator[Array]:
         """Yield every record, a chunk at a time.

@@ -14,6 +14,7 @@ from gymnasium import Space
 from bdpi import archive, state
 from bdpi.config import configure
 from bdpi.learner import Learner
+from bdpi.networks.base import Array
 from bdpi.spaces import Spaces
 from bdpi_agent.options import RunOptions
 from bdpi_agent.runs import layout
@@ -24,8 +25,6 @@ from table_robot import yaml_files
 from table_robot.spaces import spaces_of
 from table_robot.task import Task, load_task
 from table_robot.validation import validate
-
-FILES = (layout.CONFIG, layout.TASK, layout.LOG, layout.EPISODES, archive.NAME_IN_FOLDER)
 
 
 class Problem(NamedTuple):
@@ -45,12 +44,12 @@ class Problem(NamedTuple):
 def open_run(options: RunOptions, problem: Problem, needs_policy: bool = False) -> Run:
     """Resume the run folder, or make it. Nothing is changed if anything is refused."""
     folder = Path(options.run_dir).expanduser() if options.run_dir else None
-    new = None if folder and _holds_run(folder) else _plan(options, problem, needs_policy)
+    new = None if folder and layout.holds_run(folder) else _plan(options, problem, needs_policy)
     folder = folder or _unused_folder()
     with ExitStack() as lock:
         folder.mkdir(parents=True, exist_ok=True)
         _lock(folder, lock)
-        if new and not _holds_run(folder):
+        if new and not layout.holds_run(folder):
             _create(folder, problem, *new)
         stored = archive.read(folder)
         identity = _check(folder, stored, options, problem)
@@ -60,10 +59,6 @@ def open_run(options: RunOptions, problem: Problem, needs_policy: bool = False) 
         run = Run(folder, identity, problem.task, learner, stored.about["training"]["steps"])
         run.cleanup.push(lock.pop_all())
         return run
-
-
-def _holds_run(folder: Path) -> bool:
-    return not (folder / layout.UNFINISHED).exists() and any((folder / f).exists() for f in FILES)
 
 
 def _unused_folder() -> Path:
@@ -88,7 +83,9 @@ def _lock(folder: Path, stack: ExitStack) -> None:
         raise ValueError(f"the run folder {folder} is in use by another process") from None
 
 
-def _plan(options: RunOptions, problem: Problem, needs_policy: bool) -> tuple[Identity, Learner]:
+def _plan(
+    options: RunOptions, problem: Problem, needs_policy: bool
+) -> tuple[Identity, Learner, Array | None]:
     seed, model = options.seed or 0, _model_path(options)
     preset = options.preset or ("" if model else "default")
     if model:
@@ -102,19 +99,39 @@ def _plan(options: RunOptions, problem: Problem, needs_policy: bool) -> tuple[Id
         config = configure(preset, **options.learner)
         learner = Learner.fresh(problem.observation, problem.action, config, seed)
     origin: dict[str, Any] = {"env_id": problem.env_id, "preset": preset, "model": model}
-    return Identity(id=uuid.uuid4().hex, seed=seed, learner=learner.config, **origin), learner
+    steps = None
+    if options.bag:
+        if not problem.task:
+            raise ValueError(f"{problem.env_id} is no docking environment, so it takes no bag")
+        from bdpi_agent.bags.importing import import_bags
+
+        steps = import_bags(options, problem.task)
+        origin |= {"bags": _bag_paths(options), "imported_steps": len(steps)}
+    return (
+        Identity(id=uuid.uuid4().hex, seed=seed, learner=learner.config, **origin),
+        learner,
+        steps,
+    )
+
+
+def _bag_paths(options: RunOptions) -> tuple[str, ...]:
+    return tuple(str(Path(path).expanduser().resolve()) for path in options.bag)
 
 
 def _model_path(options: RunOptions) -> str:
     return str(archive.locate(options.model).resolve()) if options.model else ""
 
 
-def _create(folder: Path, problem: Problem, identity: Identity, learner: Learner) -> None:
+def _create(
+    folder: Path, problem: Problem, identity: Identity, learner: Learner, steps: Array | None
+) -> None:
     (folder / layout.UNFINISHED).touch()
     archive.write_atomically(folder / layout.CONFIG, identity.to_yaml().encode())
     if problem.task:
         archive.write_atomically(folder / layout.TASK, problem.task.to_yaml().encode())
     ExperienceLog(folder / layout.LOG, identity.id, learner.spaces).create()
+    if steps is not None:
+        ExperienceLog(folder / layout.IMPORTED, identity.id, learner.spaces).create(steps)
     write_checkpoint(folder, state.capture(learner, training=True), identity, problem.task)
     (folder / layout.UNFINISHED).unlink()
 
@@ -143,8 +160,13 @@ def _check(
             )
     state.require_spaces(stored, Spaces.of(problem.observation, problem.action), folder)
 
-    asked = {"seed": options.seed, "preset": options.preset, "model": _model_path(options) or None}
-    asked["learner"] = configure(identity.learner, **options.learner)  # type: ignore[assignment]
+    asked = {
+        "seed": options.seed,
+        "preset": options.preset,
+        "model": _model_path(options) or None,
+        "bags": _bag_paths(options) or None,
+        "learner": configure(identity.learner, **options.learner),
+    }
     given = {key: value for key, value in asked.items() if value is not None}
     if changes := differences(identity, identity.model_copy(update=given)):
         raise ValueError(f"{folder} is a run with other settings, where {changes}")

@@ -39,15 +39,23 @@ class Run:
         self.folder, self.identity, self.task, self.learner = folder, identity, task, learner
         self.log = ExperienceLog(folder / layout.LOG, identity.id, learner.spaces)
         self.episodes = Episodes()
-        self.newest_ids: deque[int] = deque(maxlen=TAIL)
+        self.newest_ids: deque[int] = deque(maxlen=TAIL)  # as of opening
         self.learning = True  # if not, experience leaves the model's scaling as it is
         self._unwritten: list[Episode] = []
 
-        past = []
-        for records in self.log.read(at_least=saved):
+        def remember(records: Array) -> None:
             before = max(saved - learner.replay.added, 0)
             learner.remember(records[:before], rescale=False)
             learner.remember(records[before:])
+
+        past, imported = [], identity.imported_steps
+        if imported:
+            for records in ExperienceLog(
+                folder / layout.IMPORTED, identity.id, learner.spaces
+            ).read(imported):
+                remember(records)
+        for records in self.log.read(at_least=saved - imported):
+            remember(records)
             past += self.episodes.add(records)
             self.newest_ids.extend(records["step_id"][-TAIL:].tolist())
         complete_csv(folder / layout.EPISODES, past)
@@ -72,7 +80,6 @@ class Run:
             self.learner.remember(record, rescale=self.learning)
             self.log.append(record)
             self._unwritten += self.episodes.add(record)
-        self.newest_ids.append(step_id)
 
     def maintain(self) -> None:
         """Flush each second, and write a checkpoint every few. Call it between updates."""
@@ -100,6 +107,7 @@ class Run:
         snapshot = state.capture(self.learner, training=True)
         self._flush()
         position = snapshot.about["training"]["steps"], self.learner.updates
-        if position != self._saved and position[0] <= self.steps:  # the disk may have refused one
+        logged = self.identity.imported_steps + self.steps  # the disk may have refused a step
+        if position != self._saved and position[0] <= logged:
             write_checkpoint(self.folder, snapshot, self.identity, self.task)
         self._saved, self._saved_at = position, time.monotonic()

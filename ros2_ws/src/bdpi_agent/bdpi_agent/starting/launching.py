@@ -10,6 +10,7 @@ from launch_ros.actions import Node
 
 from bdpi_agent.starting.plan import Setup, plan
 from launch import LaunchContext, LaunchDescription
+from table_robot import yaml_files
 
 
 def describe(setup: Setup, launch_file: str) -> LaunchDescription:
@@ -22,7 +23,7 @@ def describe(setup: Setup, launch_file: str) -> LaunchDescription:
         alone = any(Path(word).name == Path(launch_file).name for word in sys.argv)
         typed = {word.partition(":=")[0] for word in context.argv} if alone else set()
         given = {
-            key: value
+            key: yaml_files.parse(f"list: {value}", key)["list"] if value.startswith("[") else value
             for key, value in context.launch_configurations.items()
             if value and (key in names or key in typed or key.startswith("learner."))
         }

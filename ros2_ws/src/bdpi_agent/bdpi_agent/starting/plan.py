@@ -6,11 +6,19 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bdpi_agent.options import AgentOptions, SimOptions
+from bdpi_agent import options
 from bdpi_agent.runs import layout
 from bdpi_agent.starting.params_file import read_params
 from table_robot import namespaces
-from table_robot.options import Options, SimulatorOptions
+from table_robot.driver.profile_files import read_profile
+from table_robot.options import (
+    BaseOptions,
+    DriverOptions,
+    NodeOptions,
+    Options,
+    RehearsalOptions,
+    SimulatorOptions,
+)
 
 
 class Program(NamedTuple):
@@ -22,7 +30,7 @@ class Program(NamedTuple):
 
 
 class Setup(NamedTuple):
-    """A body and the agent."""
+    """Nodes that start together. It is a success only when the last of them ends by itself."""
 
     options: type[Options]
     namespace: str
@@ -38,8 +46,22 @@ class Plan(NamedTuple):
     claim: socket.socket
 
 
-AGENT = Program("agent", "bdpi_agent.ros.node", AgentOptions)
-SIM = Setup(SimOptions, "sim", (Program("simulator", "table_sim.node", SimulatorOptions), AGENT))
+_AGENT = Program("agent", "bdpi_agent.ros.node", options.AgentOptions)
+_SIMULATOR = Program("simulator", "table_sim.node", SimulatorOptions)
+_DRIVER = Program("driver", "table_robot.ros.driver_node", DriverOptions)
+_DOCTOR = Program("doctor", "table_robot.ros.doctor_node", DriverOptions)
+_TELEOP = Program("teleop", "table_robot.ros.teleop_node", NodeOptions)
+_REHEARSAL = Program("rehearsal", "table_sim.rehearsal.node", RehearsalOptions)
+_REPLAY = Program("replay", "bdpi_agent.ros.replay_node", options.PlaybackOptions)
+
+SIM = Setup(options.SimOptions, "sim", (_SIMULATOR, _AGENT))
+ROBOT = Setup(options.RobotOptions, "robot", (_DRIVER, _AGENT))
+DRIVER = Setup(options.DriverAloneOptions, "robot", (_DRIVER,))
+AGENT = Setup(options.AgentAloneOptions, "robot", (_AGENT,))
+DOCTOR = Setup(options.DoctorOptions, "robot", (_DOCTOR,))
+TELEOP = Setup(options.TeleopOptions, "robot", (_TELEOP,))
+REPLAY = Setup(options.ReplayOptions, "replay", (_REPLAY,))
+REHEARSE = Setup(options.RehearseOptions, "rehearsal", (_REHEARSAL,))
 
 
 def plan(setup: Setup, given: dict[str, Any]) -> Plan:
@@ -47,18 +69,43 @@ def plan(setup: Setup, given: dict[str, Any]) -> Plan:
     values = dict(given)
     if path := values.get("params_file"):
         values = read_params(path, [program.name for program in setup.programs]) | values
-    known = {option.name for option in fields(setup.options)}
-    for key in values:
+    known = {option.name: option.default for option in fields(setup.options)}
+    for key, value in values.items():
+        if known.get(key) == () and isinstance(value, str):  # one, where there may be several
+            values[key] = [value]
         if key not in known and not key.startswith("learner."):
             raise ValueError(f"unknown option {key!r}: choose from {', '.join(sorted(known))}")
     if "task" not in values and (task := task_for(values.get("run_dir"))):
         values["task"] = task
+    implied = _implied(setup, values)
     parameters = {}
     for program in setup.programs:
         own = {option.name for option in fields(program.options)}
-        parameters[program] = {k: v for k, v in values.items() if k.partition(".")[0] in own}
+        parameters[program] = {
+            k: v for k, v in (implied | values).items() if k.partition(".")[0] in own
+        }
     namespace, claim = _claim_namespace(setup, values.get("namespace"))
     return Plan(namespace, values, parameters, claim)
+
+
+def _implied(setup: Setup, values: dict[str, Any]) -> dict[str, Any]:
+    """What follows from the kind of body."""
+    if setup.namespace != ROBOT.namespace:
+        return {}
+    folder = Path(values.get("run_dir") or "").expanduser()
+    implied = {
+        "realtime": True,
+        "new_run": not (values.get("run_dir") and layout.holds_run(folder)),
+    }
+    if issubclass(setup.options, BaseOptions):
+        # A base on topics may be another computer, unless a rehearsal here is playing its part.
+        no_rehearsal = namespaces.claim("", namespaces.REHEARSAL)
+        implied["network"] = (
+            bool(no_rehearsal) and "port" not in read_profile(values.get("base")) | values
+        )
+        if no_rehearsal:
+            no_rehearsal.close()
+    return implied
 
 
 def task_for(run_dir: str | None) -> str | None:
@@ -70,8 +117,11 @@ def task_for(run_dir: str | None) -> str | None:
 def _claim_namespace(setup: Setup, asked: str | None) -> tuple[str, socket.socket]:
     """A second simulation on this computer takes `sim_2`, and so on."""
     others = (f"{setup.namespace}_{number}" for number in itertools.count(2))
-    for namespace in [asked] if asked else itertools.chain([setup.namespace], others):
-        roles = ["start", *(program.name for program in setup.programs)]
+    names = [program.name for program in setup.programs]
+    for namespace in itertools.chain(
+        [asked or setup.namespace], others if setup in (SIM, REPLAY) and not asked else ()
+    ):
+        roles = [f"start {names[0]}", *names]
         claims = [namespaces.claim(namespace, role) for role in roles]
         keep = claims[0] if all(claims) else None
         for claim in claims:
@@ -81,4 +131,4 @@ def _claim_namespace(setup: Setup, asked: str | None) -> tuple[str, socket.socke
             if namespace != (asked or setup.namespace):
                 print(f"the namespace {setup.namespace} is in use: taking {namespace}", flush=True)
             return namespace, keep
-    raise ValueError(f"the namespace {asked} is in use by another run")
+    raise ValueError(f"another {' or '.join(names)} is running in the namespace {namespace}")

@@ -10,7 +10,7 @@ import time
 from importlib.util import find_spec
 from typing import Any
 
-from bdpi_agent.starting.plan import AGENT, Plan, Program
+from bdpi_agent.starting.plan import Plan, Program
 from table_robot.exits import REFUSED, SIGNALLED, STOP_SIGNALS, StopRequest
 
 GRACE = 30.0  # seconds that a node gets to save and end
@@ -35,13 +35,13 @@ def supervise(plan: Plan) -> int:
     finally:
         _end(list(children.values()))
 
-    status = 0
+    status, last = 0, list(children)[-1]
     for program, child in children.items():
         code = child.returncode
         unasked = program in ended_first and not stop
         if code == REFUSED:  # it has said why
             status = REFUSED
-        elif (code and code < SIGNALLED) or (unasked and (code or program is not AGENT)):
+        elif (code and code < SIGNALLED) or (unasked and (code or program is not last)):
             print(f"bdpi: the {program.name} node {_fate(code)}", file=sys.stderr)
             status = status or 1
     return status
@@ -59,7 +59,7 @@ def _spawn(program: Program, namespace: str, parameters: dict[str, Any]) -> subp
         prctl(PR_SET_PDEATHSIG, signal.SIGTERM)  # so that none is left if this process is killed
 
     environment = os.environ | {"PYTHONSAFEPATH": "1"}  # no modules from the working folder
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment, preexec_fn=prepare)
+    return subprocess.Popen(command, env=environment, preexec_fn=prepare)
 
 
 def _end(children: list[subprocess.Popen[bytes]]) -> None:

@@ -8,14 +8,18 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from std_msgs.msg import Bool, Int64MultiArray, String
+from sensor_msgs.msg import Joy
+from std_msgs.msg import Int64MultiArray, String
 from std_srvs.srv import Trigger
 
 from table_robot import wire
-from table_robot.base import Fault
+from table_robot.base import Fault, Reading
 from table_robot.body import Body, Result
+from table_robot.gamepad import Wish, read_gamepad
 from table_robot.ros import contract
 from table_robot.ros.process import Shell, steady_timer
+from table_robot.ros.stop_inputs import StopInputs
+from table_robot.ros.topics import ANY_PUBLISHER
 
 REPEAT_AFTER = 0.2  # seconds without a command, after which the newest result is sent again
 
@@ -33,15 +37,14 @@ class BodyNode(Shell):
         )
         self._running, self._at_rest = contract.odometry_message(), contract.odometry_message()
         self._newest: deque[tuple[int, Result]] = deque(maxlen=2)
-        self._sent_at = 0.0
+        self._sent_at, self._wish = 0.0, Wish(False, None, False)
         self._reported: Fault | None = None
-        self._stops: set[str] = set()  # the safety inputs that are on
+        self.stops = StopInputs(node, self._on_stop)
 
         task = node.create_publisher(String, wire.TASK, contract.LATCHED)
         task.publish(String(data=body.task.to_yaml()))
         node.create_subscription(Int64MultiArray, wire.COMMAND, self._on_command, contract.RELIABLE)
-        for name in ("estop", "hazard"):
-            node.create_subscription(Bool, name, self._stop_input(name), contract.RELIABLE)
+        node.create_subscription(Joy, "joy", self._on_joy, ANY_PUBLISHER)
         for name, act in (("arm", self.arm), ("disarm", self.disarm), ("home", self.home)):
             node.create_service(Trigger, name, self._service(act))
         steady_timer(node, REPEAT_AFTER / 2, self._repeat)
@@ -52,8 +55,7 @@ class BodyNode(Shell):
 
     def arm(self) -> None:
         """Allow motion."""
-        for name in self._stops:
-            raise Fault(name, "the input is still on")
+        self.stops.check_off()
         self.body.arm()
 
     def disarm(self) -> None:
@@ -63,30 +65,41 @@ class BodyNode(Shell):
     def home(self) -> None:
         """The robot stands at the start. A simulated one is put there whenever it needs to be."""
 
+    def on_answer(self, action: int, step_id: int) -> None:
+        """Called with each command of an agent, before the body gets it."""
+
+    def on_bad_command(self, fault: Fault) -> None:
+        """In a simulation it can do no harm."""
+        self.node.get_logger().warning(f"ignored: {fault}", throttle_duration_sec=1.0)
+
+    def on_deadman(self, pressed: bool) -> None:
+        """A simulation needs none."""
+
+    def status(self) -> dict[str, object]:
+        """Further values for `/diagnostics`."""
+        return {}
+
     def tick(self) -> None:
         """Run the body for one control period, and publish what comes of it."""
         for result in self.body.tick():
             # Stamps pair the two halves of a result, so no two results share one.
             stamp = max(self._now(), self._newest[-1][0] + 1 if self._newest else 0)
             self._newest.append((stamp, result))
-            self._publish_result(stamp, result)
+            self.publish_result(stamp, result)
         if self.body.fault is not self._reported:
             self._reported = self.body.fault
             self.node.get_logger().warning(str(self.body.fault or "armed"))
             self._publish_diagnostics()
 
-    def publish_odometry(self) -> None:
+    def publish_odometry(self, reading: Reading) -> None:
         """Publish the running pose."""
-        reading, message = self.body.base.read(), self._running
-        message.header.stamp = contract.stamp(self._now())
-        contract.write_pose(message.pose.pose, reading.pose)
-        message.twist.twist.linear.x = float(reading.linear)
-        message.twist.twist.angular.z = float(reading.angular)
+        message = self._running
+        contract.write_odometry(message, self._now(), reading.pose, reading.linear, reading.angular)
         self._odom.publish(message)
 
-    def _publish_result(self, stamp: int, result: Result) -> None:
-        self._at_rest.header.stamp = contract.stamp(stamp)
-        contract.write_pose(self._at_rest.pose.pose, result.pose)
+    def publish_result(self, stamp: int, result: Result) -> None:
+        """Publish both halves of a result."""
+        contract.write_odometry(self._at_rest, stamp, result.pose)
         self._pose.publish(self._at_rest)
         self._result.publish(contract.result_message(self._at_rest.header.stamp, result))
         self._sent_at = time.monotonic()
@@ -96,27 +109,32 @@ class BodyNode(Shell):
         if self._newest and not self.body.busy and time.monotonic() - self._sent_at > REPEAT_AFTER:
             for stamp, result in self._newest:
                 if result.outcome.ends_episode or result is self._newest[-1][1]:
-                    self._publish_result(stamp, result)
+                    self.publish_result(stamp, result)
 
     def _on_command(self, message: Int64MultiArray) -> None:
         try:
             if len(message.data) not in (1, 2):
                 raise Fault("bad_command", f"{len(message.data)} numbers, not [action, step_id]")
-            self.body.command(message.data[0], message.data[1] if message.data[1:] else None)
+            action, step_id = message.data[0], message.data[1] if message.data[1:] else None
+            if step_id is not None:
+                self.on_answer(action, step_id)
+            self.body.command(action, step_id)
         except Fault as fault:
-            self.node.get_logger().warning(f"ignored: {fault}", throttle_duration_sec=1.0)
+            self.on_bad_command(fault)
         self.changed()
 
-    def _stop_input(self, name: str) -> Callable[[Bool], None]:
-        def on_message(message: Bool) -> None:
-            if not message.data:
-                self._stops.discard(name)
-            elif name not in self._stops:
-                self._stops.add(name)
-                self.body.halt(Fault(name, "the input is on"))
-                self.changed()
+    def _on_joy(self, message: Joy) -> None:
+        wish = read_gamepad(self.body.task, message.axes, message.buttons)
+        if wish.takes_over or self._wish.takes_over:
+            self.body.take_over(wish.action if wish.takes_over else None)
+        if wish.deadman or self._wish.deadman:  # an idle pad leaves other dead-man inputs alone
+            self.on_deadman(wish.deadman)
+        self._wish = wish
+        self.changed()
 
-        return on_message
+    def _on_stop(self, fault: Fault) -> None:
+        self.body.halt(fault)
+        self.changed()
 
     def _service(self, act: Callable[[], None]) -> Callable[[Any, Any], Any]:
         def on_request(_: Any, response: Any) -> Any:
@@ -135,7 +153,7 @@ class BodyNode(Shell):
         level = DiagnosticStatus.ERROR if fault else DiagnosticStatus.OK
         if fault and fault.reason == "disarmed":
             level = DiagnosticStatus.WARN
-        values = {"armed": not fault, "reason": fault.reason if fault else ""}
+        values = {"armed": not fault, "reason": fault.reason if fault else "", **self.status()}
         name, stamp = self.node.get_fully_qualified_name(), contract.stamp(self._now())
         message = contract.status_message(stamp, name, level, str(fault or "armed"), values.items())
         self._diagnostics.publish(message)

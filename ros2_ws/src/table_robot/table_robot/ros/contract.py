@@ -28,11 +28,20 @@ def write_pose(message: PoseMessage, pose: Pose) -> None:
     message.orientation.z, message.orientation.w = wire.quaternion_zw(pose.yaw)
 
 
-def odometry_message() -> Odometry:
-    """An empty pose of the robot in the arena."""
+def odometry_message(frame: str = wire.ARENA_FRAME) -> Odometry:
+    """An empty pose of the robot. Making one is slow, so it is best filled in again and again."""
     message = Odometry(child_frame_id=wire.ROBOT_FRAME)
-    message.header.frame_id = wire.ARENA_FRAME
+    message.header.frame_id = frame
     return message
+
+
+def write_odometry(
+    message: Odometry, nanoseconds: int, pose: Pose, linear: float = 0.0, angular: float = 0.0
+) -> None:
+    """Fill in a message."""
+    message.header.stamp = stamp(nanoseconds)
+    write_pose(message.pose.pose, pose)
+    message.twist.twist.linear.x, message.twist.twist.angular.z = float(linear), float(angular)
 
 
 def status_message(

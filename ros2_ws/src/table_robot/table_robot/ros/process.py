@@ -41,27 +41,29 @@ def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Non
     node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
-def run_node(name: str, kind: type[T], build: Callable[[Node, T], Shell]) -> int:
-    """Run one node, by default in the namespace `sim`, and return the exit status."""
+def run_node(name: str, kind: type[T], build: Callable[[Node, T], Shell], namespace: str) -> int:
+    """Run one node, in this namespace unless it is remapped, and return the exit status."""
     stop = StopRequest()
-    status = exit_status(name, lambda: _run(name, kind, build, stop))
+    status = exit_status(name, lambda: _run(name, namespace, kind, build, stop))
     if status or stop.signal in (None, signal.SIGINT):  # Ctrl-C is a normal way to end
         return status
     return SIGNALLED + int(stop.signal or 0)
 
 
-def _run(name: str, kind: type[T], build: Callable[[Node, T], Shell], stop: StopRequest) -> None:
+def _run(
+    name: str, namespace: str, kind: type[T], build: Callable[[Node, T], Shell], stop: StopRequest
+) -> None:
     # Parameters can be read only once ROS is up, so it comes up confined and may start again.
     as_given = dict(os.environ)
     _confine_to_this_machine()
     try:
-        node, options = _start(name, kind)
+        node, options = _start(name, namespace, kind)
         if options.network:
             node.destroy_node()
             rclpy.shutdown()
             os.environ.clear()
             os.environ.update(as_given)
-            node, options = _start(name, kind)
+            node, options = _start(name, namespace, kind)
         if not (role := namespaces.claim(node.get_namespace(), name)):
             raise ValueError(f"another {name} is running in the namespace {node.get_namespace()}")
         with role:
@@ -75,7 +77,7 @@ def _spin(node: Node, shell: Shell, stop: StopRequest) -> None:
     executor.add_node(node)
     try:
         while not shell.done:
-            executor.spin_once(timeout_sec=0.05)
+            executor.spin_once(timeout_sec=0.02)
             if stop.signal:
                 shell.stop(stop.signal.name)
     finally:
@@ -83,6 +85,10 @@ def _spin(node: Node, shell: Shell, stop: StopRequest) -> None:
 
 
 def _confine_to_this_machine() -> None:
+    if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "OFF":  # LOCALHOST would be wider
+        raise ValueError(
+            "ROS_AUTOMATIC_DISCOVERY_RANGE is OFF, so the nodes cannot find each other"
+        )
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     if os.environ.get("ROS_DISTRO") == "humble":  # which knows only this variable
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
@@ -90,9 +96,9 @@ def _confine_to_this_machine() -> None:
         os.environ.pop(name, None)
 
 
-def _start(name: str, kind: type[T]) -> tuple[Node, T]:
+def _start(name: str, namespace: str, kind: type[T]) -> tuple[Node, T]:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = Node(name, namespace="sim", automatically_declare_parameters_from_overrides=True)
+    node = Node(name, namespace=namespace, automatically_declare_parameters_from_overrides=True)
     given = nested({key: each.value for key, each in node.get_parameters_by_prefix("").items()})
     options = validate(kind, {k: v for k, v in given.items() if k not in ROS_OWN_PARAMETERS})
     for key, value in asdict(options).items():

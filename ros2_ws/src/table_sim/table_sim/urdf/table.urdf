@@ -1,6 +1,7 @@
 <?xml version="1.0"?>
 <!-- The Table robot: two driven wheels and a ball caster, the size of a TurtleBot3 Burger.
-     base_link lies midway between the wheels. Wheels touch the ground at a point, as spheres. -->
+     base_link lies midway between the wheels. Wheels touch the ground at a point, as spheres.
+     Their inertia includes the geared motor's; with much less, the solver lets the robot creep. -->
 <robot name="table">
   <material name="blue"><color rgba="0.16 0.38 0.75 1"/></material>
   <material name="black"><color rgba="0.1 0.1 0.1 1"/></material>
@@ -39,7 +40,7 @@
   <link name="left_wheel">
     <inertial>
       <mass value="0.05"/>
-      <inertia ixx="0.00003" iyy="0.00003" izz="0.00003" ixy="0" ixz="0" iyz="0"/>
+      <inertia ixx="0.0003" iyy="0.0006" izz="0.0003" ixy="0" ixz="0" iyz="0"/>
     </inertial>
     <visual>
       <origin rpy="1.5708 0 0"/>
@@ -56,7 +57,7 @@
   <link name="right_wheel">
     <inertial>
       <mass value="0.05"/>
-      <inertia ixx="0.00003" iyy="0.00003" izz="0.00003" ixy="0" ixz="0" iyz="0"/>
+      <inertia ixx="0.0003" iyy="0.0006" izz="0.0003" ixy="0" ixz="0" iyz="0"/>
     </inertial>
     <visual>
       <origin rpy="1.5708 0 0"/>

@@ -1,0 +1,10 @@
+"""Play a bag back, in the namespace `replay`. `--show-args` lists the arguments."""
+
+from bdpi_agent.starting.launching import describe
+from bdpi_agent.starting.plan import REPLAY
+from launch import LaunchDescription
+
+
+def generate_launch_description() -> LaunchDescription:
+    """The replay node."""
+    return describe(REPLAY, __file__)

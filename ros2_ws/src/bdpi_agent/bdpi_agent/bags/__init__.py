@@ -1,0 +1,1 @@
+"""Rosbags: recording runs, and reading ours and anyone's without ROS."""

@@ -1,0 +1,117 @@
+"""What a bag holds that can be learnt from: odometry and, if it is one of ours, results."""
+
+import struct
+from array import array
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bdpi_agent.bags import decoding
+from bdpi_agent.bags.formats import messages
+from bdpi_agent.bags.formats.common import Catalogue, Topic
+from table_robot import wire
+from table_robot.body import Result
+from table_robot.task import Task, load_task, parse_task
+
+OURS = {
+    wire.MOTION_ODOM: decoding.ODOMETRY,
+    wire.MOTION_RESULT: decoding.RESULT,
+    wire.TASK: decoding.TEXT,
+}
+
+
+@dataclass
+class Contents:
+    """`odometry` has the columns stamp, x, y, yaw, speed and turning rate, in the order written."""
+
+    topics: list[Topic]
+    warnings: list[str]
+    odom_topic: str | None
+    odometry: NDArray[np.float64]
+    in_arena: bool  # whether the odometry is in the arena's frame
+    results: list[Result]
+    task: Task | None
+
+    def task_for(self, name: str | None) -> Task:
+        """The task that a user names, or else the recorded one, or else Table."""
+        return self.task if self.task and not name else load_task(name)
+
+
+class _Body:
+    """What one namespace's body has published."""
+
+    def __init__(self) -> None:
+        self.pairing, self.results = wire.ResultPairing(), list[Result]()
+        self.tasks: set[str] = set()
+
+    def add(self, name: str, message: Any) -> None:
+        if name == wire.TASK:
+            self.tasks.add(message.data)
+            return
+        add = self.pairing.add_odometry if name == wire.MOTION_ODOM else self.pairing.add_result
+        if result := add(message):
+            self.results.append(result)
+
+
+def our_name(topic: str, kind: str) -> str | None:
+    """Which topic of the contract this is, in whatever namespace."""
+    return next((n for n, k in OURS.items() if k == kind and f"/{topic}".endswith(f"/{n}")), None)
+
+
+def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
+    """Read a bag once through. No other topic is decoded."""
+    catalogue = Catalogue(lambda name, kind: kind == decoding.ODOMETRY or our_name(name, kind))
+    rows: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    frames: dict[str, bytes] = {}
+    bodies: dict[str, _Body] = defaultdict(_Body)
+    roles: dict[Topic, str | None] = {}
+    unreadable = 0
+    for topic, _, data in messages(path, catalogue):
+        if topic not in roles:
+            roles[topic] = None if topic.ros1 else our_name(topic.name, topic.type)
+        try:
+            if topic.type == decoding.ODOMETRY:
+                row, frames[topic.name] = decoding.odometry_row(data, topic.ros1)
+                rows[topic.name].extend(row)
+            if name := roles[topic]:
+                bodies[topic.name.removesuffix(name)].add(name, decoding.decode(data, topic.type))
+        except (struct.error, ValueError):
+            unreadable += 1
+    if unreadable:
+        catalogue.warnings.append(f"{unreadable} messages could not be decoded")
+
+    chosen = _choose(path, list(rows), odom_topic)
+    active = {prefix: body for prefix, body in bodies.items() if body.results}
+    own = [prefix for prefix in active if chosen in (prefix + wire.ODOM, prefix + wire.MOTION_ODOM)]
+    body = active[own[0]] if own else _Body()
+    if len(active) == 1 and not odom_topic:
+        (body,) = active.values()
+    tasks = {parse_task(text, f"the task in {path}") for text in body.tasks}
+    if len(tasks) > 1:
+        raise ValueError(f"{path} holds more than one task: record each in a bag of its own")
+    table = np.frombuffer(rows[chosen or ""]).reshape(-1, decoding.ODOMETRY_COLUMNS)
+    in_arena = frames.get(chosen or "", b"").rstrip(b"\0") == wire.ARENA_FRAME.encode()
+    topics, task = list(catalogue.topics.values()), next(iter(tasks), None)
+    return Contents(
+        topics, catalogue.warnings, chosen, decoding.planar(table), in_arena, body.results, task
+    )
+
+
+def _choose(path: str | Path, found: list[str], asked: str | None) -> str | None:
+    if asked:
+        for name in found:
+            if name.strip("/") == asked.strip("/"):
+                return name
+        raise ValueError(f"{path} has no odometry on {asked}; it has {', '.join(found) or 'none'}")
+    running = [name for name in found if not our_name(name, decoding.ODOMETRY)] or found
+    plain = [name for name in running if name.strip("/") == wire.ODOM]
+    named = [name for name in running if name.endswith(f"/{wire.ODOM}")]
+    best = plain or named or running
+    if len(best) > 1:
+        listed = ", ".join(sorted(running))
+        raise ValueError(f"{path} has several odometry topics; choose with --odom-topic: {listed}")
+    return best[0] if best else None

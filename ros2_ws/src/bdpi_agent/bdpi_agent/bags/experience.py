@@ -1,0 +1,136 @@
+"""A bag's experience, for a given task: rewards and endings are worked out anew."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from bdpi.networks.base import Array
+from bdpi.spaces import Spaces
+from bdpi_agent.bags.contents import Contents
+from bdpi_agent.bags.following import follow
+from bdpi_agent.bags.track import Track
+from bdpi_agent.options import BagOptions
+from bdpi_agent.steps import StepFinder, step_row
+from table_robot.geometry import Pose
+from table_robot.spaces import spaces_of
+from table_robot.task import Outcome, Task
+
+ORIGIN = Pose(0.0, 0.0, 0.0)
+UNPLACED = "say where the odometry lies in the arena: --ends-docked, --dock-at or --arena-at"
+
+
+class Step(NamedTuple):
+    """In the arena's frame. `outcome` is as recorded, if it was."""
+
+    before: Pose
+    action: int
+    after: Pose
+    first: bool
+    outcome: Outcome = Outcome.RUNNING
+
+
+class Experience(NamedTuple):
+    """Steps as the learner takes them, and what was left out of them, in words."""
+
+    steps: Array
+    left_out: list[str]
+
+
+def experience(bag: Contents, task: Task, options: BagOptions) -> Experience:
+    """The recorded steps if the task still has their actions, or else steps along the path."""
+    notes: list[str] = []
+    recorded = bag.task or task
+    if (numbers := _renumbering(bag, task)) is not None:
+        steps: Iterable[Step] = _recorded_steps(bag, numbers)
+    else:
+        steps = _followed_steps(
+            Track(bag.odometry), task, arena_frame(bag, task, options), options, notes
+        )
+    # The body may have known better than the pose does, from the dock's own signal.
+    trusted = (
+        numbers is not None
+        and bag.task
+        and (recorded.arena, recorded.dock) == (task.arena, task.dock)
+    )
+    skipped: Counter[Outcome] = Counter()
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        broken = False
+        for before, action, after, first, outcome in steps:
+            if not trusted:
+                if (was := task.judge(before, 0)).terminal:
+                    skipped[was], broken = skipped[was] + 1, True
+                    continue
+                now = task.judge(after, 0)
+                outcome = now if now.terminal or outcome is not Outcome.TIMEOUT else outcome
+            yield step_row(task, before, action, after, outcome, first or broken)
+            broken = outcome.ends_episode
+
+    table = np.fromiter(rows(), Spaces.of(*spaces_of(task)).step_dtype)
+    places = {Outcome.DOCKED: "in the dock", Outcome.OUT_OF_BOUNDS: "outside the arena"}
+    notes += [f"{count:,} steps that began {places[was]}" for was, count in skipped.items()]
+    return Experience(table, notes)
+
+
+def dockings(steps: Array, task: Task) -> int:
+    """How many of these steps dock."""
+    return int((steps["terminated"] & (steps["reward"] == task.rewards.docked)).sum())
+
+
+def is_placed(bag: Contents, options: BagOptions) -> bool:
+    """Whether it is known where the recording lies in the arena."""
+    return bool(
+        bag.in_arena or bag.results or options.ends_docked or options.dock_at or options.arena_at
+    )
+
+
+def arena_frame(bag: Contents, task: Task, options: BagOptions) -> Pose:
+    """The arena's origin in the odometry's frame."""
+    if not is_placed(bag, options):
+        raise ValueError(UNPLACED)
+    if bag.in_arena or bag.results:
+        return ORIGIN
+    if options.arena_at:
+        return Pose(*options.arena_at)
+    poses = Track(bag.odometry).poses
+    dock = options.dock_at or (poses[-1].tolist() if len(poses) else ORIGIN)
+    return Pose(*dock).then(ORIGIN.seen_from(task.dock.pose))
+
+
+def _renumbering(bag: Contents, task: Task) -> dict[int, int] | None:
+    if not (bag.results and bag.task):  # without the task, nothing says what a number meant
+        return None
+    old, new = ([(a.forward, a.turn) for a in each.actions] for each in (bag.task, task))
+    if old == new:
+        return {number: number for number in range(len(new))}
+    return dict(enumerate(map(new.index, old))) if set(old) <= set(new) else None
+
+
+def _recorded_steps(bag: Contents, numbers: dict[int, int]) -> Iterator[Step]:
+    finder = StepFinder()
+    for result in bag.results:
+        if (found := finder.add(result)) and result.action in numbers:
+            yield Step(found[0], numbers[result.action], result.pose, found[1], result.outcome)
+
+
+def _followed_steps(
+    track: Track, task: Task, origin: Pose, options: BagOptions, notes: list[str]
+) -> Iterator[Step]:
+    notes += track.breaks()
+    pieces, lost, elsewhere = track.pieces(), 0.0, 0
+    placed = pieces[-1][0] if pieces and options.ends_docked else 0
+    for frame, poses in pieces:
+        if origin is not ORIGIN and frame != placed:
+            elsewhere += len(poses)
+            continue
+        steps, metres = follow(poses, task)
+        lost += metres
+        for pose, action, first in steps:
+            before, move = pose.seen_from(origin), task.actions[action]
+            yield Step(before, action, before.moved(move.forward, move.turn), first)
+    if elsewhere:
+        notes.append(f"{elsewhere:,} poses beyond a jump, whose place in the arena is not known")
+    if lost:
+        notes.append(f"{lost:.2f} m that no action follows, such as reversing")

@@ -1,0 +1,93 @@
+"""Turning smooth driving into discrete steps.
+
+A robot that has only the task's actions follows the recorded path. Each of its steps is exactly
+what that action does, so the steps are true experience wherever the path goes.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numba.extending import register_jitable
+
+from bdpi.networks.base import Array, compiled
+from table_robot.geometry import Pose, arc_end
+from table_robot.task import Task
+
+MOST_STEPS = 20_000_000
+LOOK_AHEAD, STRAY = 5.0, 3.0  # in forward steps: to steer back onto the path, and to give it up
+STRAY_AT_LEAST = 0.02  # metres
+
+register_jitable(arc_end)
+
+
+@compiled
+def _best_action(moves: Array, ahead: float, turn: float, stride: float, swing: float) -> int:
+    """The action that most reduces what is left, or -1. Turns need more, so as not to dither."""
+    best, most = -1, 0.0
+    for action in range(len(moves)):
+        forward, angle = moves[action, 0], moves[action, 1]
+        if forward:
+            gain = (ahead - 0.5 * forward) * forward / stride**2
+        else:
+            gain = (turn - 0.7 * angle) * angle / swing**2
+        if gain > most:
+            best, most = action, gain
+    return best
+
+
+@compiled
+def _follow(
+    path: Array, moves: Array, stride: float, swing: float, steps: Array
+) -> tuple[int, float]:
+    """Fill rows of `steps` with (x, y, yaw, action, first); return their count and metres lost."""
+    x, y, yaw = path[0, 0], path[0, 1], path[0, 2]
+    count, lost, first = 0, 0.0, 1.0
+    for k in range(1, len(path)):
+        end_x, end_y, end_yaw = path[k, 0], path[k, 1], path[k, 2]
+        dx, dy, turn = end_x - path[k - 1, 0], end_y - path[k - 1, 1], end_yaw - path[k - 1, 2]
+        parts = int(2 * max(np.hypot(dx, dy) / stride, abs(turn) / swing)) + 1
+        for part in range(parts - 1, -1, -1):
+            back = part / parts
+            tx, ty, heading = end_x - back * dx, end_y - back * dy, end_yaw - back * turn
+            cos, sin = np.cos(heading), np.sin(heading)
+            sense = 1.0 if dx * cos + dy * sin >= 0 else -1.0
+            while count < len(steps):
+                aside = (ty - y) * cos - (tx - x) * sin
+                wanted = heading + sense * np.arctan(aside / (LOOK_AHEAD * stride))
+                ahead = (tx - x) * np.cos(yaw) + (ty - y) * np.sin(yaw)
+                action = _best_action(moves, ahead, wanted - yaw, stride, swing)
+                if action < 0:
+                    break
+                steps[count, 0], steps[count, 1], steps[count, 2] = x, y, yaw
+                steps[count, 3], steps[count, 4] = action, first
+                x, y, yaw = arc_end(x, y, yaw, moves[action, 0], moves[action, 1])
+                count, first = count + 1, 0.0
+            off = np.hypot(tx - x, ty - y)
+            if off > max(STRAY * stride, STRAY_AT_LEAST) or abs(heading - yaw) > 1 + swing:
+                x, y, yaw, first, lost = tx, ty, heading, 1.0, lost + off
+    return count, lost
+
+
+def _rows(poses: Array, task: Task) -> tuple[Array, float]:
+    moves = np.array([(action.forward, action.turn) for action in task.actions])
+    stride, swing = (float(min(abs(sizes[sizes != 0]), default=1.0)) for sizes in moves.T)
+    path = np.column_stack([poses[:, :2], np.unwrap(poses[:, 2])])
+    travel = abs(np.diff(path, axis=0)).sum(axis=0)
+    needed = int((travel[0] + travel[1]) / stride + travel[2] / swing)
+    if needed > MOST_STEPS:
+        raise ValueError(f"the path would take over {MOST_STEPS:,} of the task's steps")
+    rows = np.empty((2 * needed + 100, 5))
+    count, lost = _follow(path, moves, stride, swing, rows)
+    return rows[:count], lost
+
+
+def count_steps(poses: Array, task: Task) -> int:
+    """How many steps an unbroken path gives."""
+    return len(_rows(poses, task)[0])
+
+
+def follow(poses: Array, task: Task) -> tuple[Iterator[tuple[Pose, int, bool]], float]:
+    """Each step's pose, action and whether it is a first; and the metres that none could follow."""
+    rows, lost = _rows(poses, task)
+    plain = (row.tolist() for row in rows)
+    return ((Pose(x, y, yaw), int(action), bool(first)) for x, y, yaw, action, first in plain), lost

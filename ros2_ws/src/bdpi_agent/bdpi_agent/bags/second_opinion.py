@@ -1,0 +1,30 @@
+"""Where a policy would have acted otherwise than the recording did."""
+
+from collections import Counter
+
+from bdpi import archive, state
+from bdpi.spaces import Spaces
+from bdpi_agent.bags.contents import Contents
+from bdpi_agent.bags.experience import experience
+from bdpi_agent.options import PlaybackOptions
+from table_robot.geometry import Pose
+from table_robot.spaces import spaces_of
+from table_robot.task import Task
+
+
+def second_opinion(bag: Contents, task: Task, options: PlaybackOptions) -> list[Pose]:
+    """Print how often the greedy policy disagrees, and return the poses at which it does."""
+    assert options.model
+    stored, steps = archive.read(options.model), experience(bag, task, options).steps
+    state.require_spaces(stored, Spaces.of(*spaces_of(task)), options.model)
+    chosen = state.from_model(stored, 0, 1).choose(steps["obs"], None)
+    differs = chosen != steps["action"]
+    print(f"the policy would have acted otherwise at {differs.sum():,} of {len(steps):,} steps")
+    for (taken, wanted), count in Counter(
+        zip(steps["action"][differs], chosen[differs], strict=True)
+    ).most_common():
+        print(
+            f"{count:>10,}  {task.actions[wanted].name} in place of {task.actions[taken].name}",
+            flush=True,
+        )
+    return [Pose(*pose) for pose in steps["obs"][differs].tolist()]

@@ -1,0 +1,141 @@
+"""`bdpi replay`: a recording on its topics, moved into the namespace `replay`, or in PyBullet."""
+
+import contextlib
+import re
+import struct
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from rosbags.serde import SerdeError
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Int64MultiArray, String
+from visualization_msgs.msg import MarkerArray
+
+from bdpi_agent.bags import decoding
+from bdpi_agent.bags.contents import our_name, read_bag
+from bdpi_agent.bags.experience import ORIGIN, arena_frame, is_placed
+from bdpi_agent.bags.formats import messages
+from bdpi_agent.bags.formats.common import Catalogue, Topic
+from bdpi_agent.bags.second_opinion import second_opinion
+from bdpi_agent.bags.track import Track
+from bdpi_agent.options import PlaybackOptions
+from bdpi_agent.ros.markers import markers
+from table_robot import wire
+from table_robot.geometry import Pose
+from table_robot.ros import contract
+from table_robot.ros.process import Shell, run_node, steady_timer
+from table_robot.ros.topics import type_name
+
+KINDS = {
+    type_name(kind): kind
+    for kind in (Odometry, DiagnosticArray, String, Int64MultiArray, Twist, TwistStamped, LaserScan)
+}
+LONGEST_PAUSE = 2.0  # seconds of the recording; longer silences are shortened
+LONGEST_TRAIL = 2_000
+PLAIN_NAME = re.compile(r"[A-Za-z]\w*(/[A-Za-z_]\w*)*", re.ASCII)
+BURST = 200  # messages, between which signals are attended to
+
+
+class Replay(Shell):
+    """Every topic is published below this node's namespace, where no base and no driver listens."""
+
+    def __init__(self, node: Node, options: PlaybackOptions) -> None:
+        if not node.get_namespace().startswith("/replay"):
+            raise ValueError("a replay keeps to a namespace that begins with `replay`")
+        self._node, self._options = node, options
+        self._bag = bag = read_bag(options.bag, options.odom_topic)
+        if not len(poses := Track(bag.odometry).poses):
+            raise ValueError(f"{options.bag} holds no odometry")
+        self._task = task = bag.task_for(options.task)
+        at_start = Pose(*poses[0].tolist()).then(ORIGIN.seen_from(task.start.pose))
+        self._origin = arena_frame(bag, task, options) if is_placed(bag, options) else at_start
+        self._disputed = second_opinion(bag, task, options) if options.model else []
+        self._prefix = next(
+            (
+                t.name.removesuffix(wire.TASK)
+                for t in bag.topics
+                if bag.task and our_name(t.name, t.type) == wire.TASK
+            ),
+            "",
+        )
+        self._names = {"markers"}
+        self._publishers = {
+            (t.name, t.type): self._publisher(t) for t in bag.topics if t.count and t.type in KINDS
+        }
+        self._markers = node.create_publisher(MarkerArray, "markers", contract.RELIABLE)
+        self._poses, self._played = poses, 0
+        self._world: Any = None
+        if options.gui:
+            from table_sim.world import World
+
+            self._world = World(task, gui=True)
+            self._world.scene.mark(self._disputed)
+        self._script = self._play()
+        steady_timer(node, 0.002, lambda: next(self._script, None))
+        steady_timer(node, 0.04, self._show)
+
+    def close(self) -> None:
+        if self._world:
+            self._world.close()
+
+    def _publisher(self, topic: Topic) -> Any:
+        name = topic.name.removeprefix(self._prefix).strip("/")
+        qos = contract.LATCHED if our_name(topic.name, topic.type) else contract.RELIABLE
+        if not PLAIN_NAME.fullmatch(name) or name in self._names:  # one type to a name
+            return None
+        if not self._node.resolve_topic_name(name).startswith(f"{self._node.get_namespace()}/"):
+            raise ValueError(f"a replay cannot be remapped out of its namespace, as {name} is")
+        self._names.add(name)
+        return self._node.create_publisher(KINDS[topic.type], name, qos)
+
+    def _play(self) -> Iterator[None]:
+        due, last, count = time.monotonic() + self._options.delay, None, 0
+        catalogue = Catalogue(lambda name, kind: self._publishers.get((name, kind)))
+        for topic, logged, data in messages(Path(self._options.bag), catalogue):
+            pause = 0.0 if last is None else min(max((logged - last) / 1e9, 0.0), LONGEST_PAUSE)
+            due, last, count = due + pause / self._options.speed, logged, count + 1
+            if count % BURST == 0:
+                yield
+            while time.monotonic() < due:
+                yield
+            self._publish(topic, data)
+        self._show()
+        print(f"played {count:,} messages in {self._node.get_namespace()}", flush=True)
+        due = time.monotonic() + 0.3  # for the last ones to be delivered
+        while time.monotonic() < due:
+            yield
+        self.done = True
+
+    def _publish(self, topic: Topic, data: bytes) -> None:
+        with contextlib.suppress(struct.error, SerdeError):  # a message that is damaged
+            data = decoding.as_cdr(data, topic.type, topic.ros1)
+            if topic.name == self._bag.odom_topic:
+                self._played += 1
+            self._publishers[topic.name, topic.type].publish(data)
+
+    def _show(self) -> None:
+        recent = self._poses[: self._played][-LONGEST_TRAIL:]
+        trail = [Pose(*pose).seen_from(self._origin) for pose in recent[::-10][::-1].tolist()]
+        if self._markers.get_subscription_count():
+            self._markers.publish(markers(self._task, trail, self._disputed))
+        if self._world and trail:
+            try:
+                self._world.place(trail[-1])
+            except self._world.bullet.error:  # the window was closed
+                self.done = True
+
+
+def main() -> int:
+    """Run the replay node."""
+    return run_node("replay", PlaybackOptions, Replay, "replay")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,62 @@
+"""When updates run: between steps, or beside them."""
+
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from bdpi_agent.runs.run import Run
+
+SWITCH_INTERVAL = 0.0002  # seconds for which learning may keep the GIL from an answer
+
+
+class LockStep:
+    """One update for each step, at once, so that a seed repeats a run."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def on_steps(self, new: int) -> None:
+        """Call it after each step, and now and then without one."""
+        for _ in range(new if self._run.learning else 0):
+            self._run.learner.update()
+        self._run.maintain()
+
+    def close(self) -> None:
+        """Close the run."""
+        self._run.close()
+
+
+class Background(LockStep):
+    """Updates and the disk have a thread of their own, and never hold up an answer."""
+
+    def __init__(self, run: Run, updates_per_step: int) -> None:
+        super().__init__(run)
+        sys.setswitchinterval(SWITCH_INTERVAL)
+        self._updates_per_step, self._steps = updates_per_step, 0
+        self._news, self._closing = threading.Event(), False
+        self._thread = ThreadPoolExecutor(1)
+        self._work = self._thread.submit(self._learn)
+
+    def on_steps(self, new: int) -> None:
+        if self._work.done():
+            self._work.result()  # raises what ended it
+        if new:
+            self._steps += new
+            self._news.set()
+
+    def close(self) -> None:
+        self._closing = True
+        self._news.set()
+        self._thread.shutdown()
+        super().close()
+
+    def _learn(self) -> None:
+        run, done = self._run, 0
+        while not self._closing:
+            if run.learning and done < self._steps * self._updates_per_step:
+                run.learner.update()
+                done += 1
+            else:
+                self._news.wait(0.1)
+                self._news.clear()
+            run.maintain()

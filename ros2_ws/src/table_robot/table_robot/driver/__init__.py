@@ -1,0 +1,1 @@
+"""The body over a real base: profiles, localisation, safety checks and the WHILL protocol."""

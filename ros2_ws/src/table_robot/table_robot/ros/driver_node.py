@@ -1,0 +1,183 @@
+"""The driver node: the body over a real base."""
+
+import math
+import os
+import sys
+import time
+
+from rclpy.node import Node
+from std_msgs.msg import Bool, String
+
+from table_robot import namespaces, wire
+from table_robot.base import CONTROL_PERIOD, Fault
+from table_robot.driver.oversight import Oversight
+from table_robot.driver.profile import load_base
+from table_robot.driver.real_base import RealBase, body_over
+from table_robot.geometry import Pose
+from table_robot.options import DriverOptions
+from table_robot.ros import contract
+from table_robot.ros.body_node import BodyNode
+from table_robot.ros.links import SerialLink, TopicLink, connect_sensors
+from table_robot.ros.process import run_node, steady_timer
+from table_robot.ros.topics import ANY_PUBLISHER
+from table_robot.ros.watchdog import SILENCE, Watchdog
+
+ZEROS_FOR = 0.5  # seconds; after that the base is left to whoever else may drive it
+LAST_ZEROS = 0.1  # seconds
+
+
+class Driver(BodyNode):
+    """Nothing moves until the robot is homed and armed."""
+
+    def __init__(self, node: Node, options: DriverOptions) -> None:
+        self.profile, task = load_base(options)
+        profile, self._options = self.profile, options
+        self.base = RealBase(profile, task, time.monotonic, self._send)
+        body = body_over(self.base, task, time.monotonic)
+        target = (
+            os.path.realpath(profile.port)
+            if profile.port
+            else node.resolve_topic_name(profile.cmd_vel)
+        )
+        self._claim = namespaces.claim(target, "base")
+        if not self._claim:
+            raise ValueError(f"another driver is running on {target}")
+        self.link = (
+            SerialLink(profile, self.on_odometry)
+            if profile.port
+            else TopicLink(node, profile, self.on_odometry)
+        )
+        super().__init__(node, body, lambda: node.get_clock().now().nanoseconds)
+        self.sensors = connect_sensors(node, self.base)
+        self.oversight = Oversight(body, profile, time.monotonic)
+        self.watchdog = Watchdog(profile, target)
+        self.unready: Fault | None = Fault("no_base", "starting")
+        self._arm_at_start = options.arm
+        self._ticked_at, self._zeros_until, self._end_at = time.monotonic(), 0.0, math.inf
+        node.create_subscription(Bool, "deadman", lambda m: self.on_deadman(m.data), ANY_PUBLISHER)
+        node.create_subscription(String, wire.HEARTBEAT, self._on_heartbeat, contract.RELIABLE)
+        steady_timer(node, CONTROL_PERIOD, self._on_period)
+
+    def on_odometry(self, pose: Pose, linear: float, angular: float, stamp: float) -> None:
+        """Take a sample from the link."""
+        self.base.on_odometry(pose, linear, angular, stamp)
+        if self.base.homed:
+            self.publish_odometry(self.base.read())
+
+    def arm(self) -> None:
+        self._arm_at_start = False
+        if self.unready:
+            raise self.unready
+        if self.body.fault:
+            self.oversight.reset()
+        super().arm()
+
+    def disarm(self) -> None:
+        self._arm_at_start = False
+        super().disarm()
+
+    def home(self) -> None:
+        if not self.body.fault:
+            raise Fault("armed", "disarm the robot before homing it")
+        self.base.home()
+
+    def on_answer(self, action: int, step_id: int) -> None:
+        self.oversight.on_answer(action, step_id)
+
+    def on_bad_command(self, fault: Fault) -> None:
+        self._halt(fault)
+
+    def on_deadman(self, pressed: bool) -> None:
+        self.oversight.on_deadman(pressed)
+        self.oversight.check()
+
+    def status(self) -> dict[str, object]:
+        uncertainty = round(self.base.read().uncertainty, 4)
+        waits = {"deadman": "released" if self.oversight.released else "ok"}
+        return {"homed": self.base.homed, "uncertainty": uncertainty, **waits}
+
+    def stop(self, why: str) -> None:
+        if self._end_at == math.inf:
+            self._end_at, self._arm_at_start = time.monotonic() + LAST_ZEROS, False
+            self.body.halt(Fault(why.lower(), "the driver was told to end"))
+            self.tick()
+        self.done = time.monotonic() > self._end_at
+
+    def close(self) -> None:
+        try:
+            self.body.halt(self.body.fault or Fault("disarmed", "the driver has ended"))
+            self.link.close()
+        finally:
+            self.watchdog.close()
+
+    def _send(self, linear: float, angular: float) -> None:
+        now = time.monotonic()
+        if linear or angular:
+            self._zeros_until = now + ZEROS_FOR
+        if now < self._zeros_until:
+            self.link.send(linear, angular)
+
+    def _halt(self, fault: Fault) -> None:
+        if not self.body.fault:
+            self.body.halt(fault)
+
+    def _on_heartbeat(self, message: String) -> None:
+        try:
+            self.oversight.on_heartbeat(message.data)
+        except Fault as fault:
+            self._halt(fault)
+
+    def _on_period(self) -> None:
+        now = time.monotonic()
+        if now - self._ticked_at > SILENCE and self.body.busy:
+            self._halt(
+                Fault("overrun", f"the driver was held up for {now - self._ticked_at:.1f} s")
+            )
+        self._ticked_at, self.unready = now, None
+        for sensor in self.sensors.values():
+            sensor.connect()
+        beat = not self.body.fault, self.link.clock_offset
+        for check in (self.stops.check_heard, lambda: self.watchdog.beat(*beat), self.link.poll):
+            try:
+                check()
+            except Fault as fault:
+                self.unready = fault
+        if self.unready:
+            self._halt(self.unready)
+        if self._arm_at_start:
+            self._try_to_arm()
+        self.oversight.check()
+        self.tick()
+        if not self.body.moving and now < self._zeros_until:
+            self.base.drive(0.0, 0.0)
+
+    def trouble(self) -> Fault | None:
+        """Why the base, its sensors or the safety inputs are not ready, if they are not."""
+        try:
+            self.base.check_sensors()
+        except Fault as fault:
+            return self.unready or fault
+        return self.unready
+
+    def _try_to_arm(self) -> None:
+        """`--arm` waits until all is ready, and then is tried once."""
+        if trouble := self.trouble():
+            log = self.node.get_logger()
+            log.info(f"waiting to arm: {trouble}", throttle_duration_sec=5.0)
+            return
+        self._arm_at_start = False
+        try:
+            if self._options.new_run and not self.base.homed:
+                self.home()
+            self.arm()
+        except Fault as fault:
+            self.body.halt(fault)
+
+
+def main() -> int:
+    """Run the driver node."""
+    return run_node("driver", DriverOptions, Driver, "robot")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

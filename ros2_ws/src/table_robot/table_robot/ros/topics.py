@@ -1,0 +1,38 @@
+"""Subscribing to other people's topics, whose type and quality of service are theirs to choose."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+ANY_PUBLISHER = QoSProfile(depth=16, reliability=ReliabilityPolicy.BEST_EFFORT)
+LAST_WORD = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def type_name(kind: Any) -> str:
+    """A message class as the ROS graph names it."""
+    return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+
+
+def kind_among(endpoints: list[Any], kinds: tuple[Any, ...]) -> Any:
+    """The first of these message classes that one of a topic's endpoints has, or None."""
+    present = {endpoint.topic_type for endpoint in endpoints}
+    return next((kind for kind in kinds if type_name(kind) in present), None)
+
+
+class LateSubscription:
+    """Subscribes once a publisher shows which of several types the topic has."""
+
+    def __init__(self, node: Node, topic: str, callbacks: dict[Any, Callable[[Any], None]]) -> None:
+        self._node, self._topic, self._callbacks = node, node.resolve_topic_name(topic), callbacks
+        self.kind: Any = None
+
+    def connect(self) -> None:
+        """Try again, if need be."""
+        if self.kind is None:
+            publishers = self._node.get_publishers_info_by_topic(self._topic)
+            if kind := kind_among(publishers, tuple(self._callbacks)):
+                latched = all(p.qos_profile.durability == LAST_WORD.durability for p in publishers)
+                qos, self.kind = LAST_WORD if latched else ANY_PUBLISHER, kind
+                self._node.create_subscription(kind, self._topic, self._callbacks[kind], qos)

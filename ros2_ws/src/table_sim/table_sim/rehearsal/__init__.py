@@ -1,0 +1,1 @@
+"""PyBullet posing as a real base, for trying the driver without hardware."""

@@ -1,0 +1,98 @@
+"""The real driver's logic on a rehearsed base, in simulated time and without ROS."""
+
+from collections.abc import Callable
+
+from table_robot.body import Result
+from table_robot.driver.oversight import Oversight
+from table_robot.driver.profile import load_base
+from table_robot.driver.real_base import RealBase, body_over
+from table_robot.driver.whill import Whill
+from table_robot.geometry import Pose
+from table_robot.options import RehearsalOptions
+from table_sim.rehearsal.base import RehearsedBase
+from table_sim.rehearsal.chair import Chair
+
+EPOCH = 1.8e9  # the computer's clock at the start
+
+
+class Bench:
+    """A WHILL is driven through its pseudo-terminal. The dead-man is held unless told otherwise."""
+
+    def __init__(self, options: RehearsalOptions) -> None:
+        self.profile, self.task = profile, task = load_base(options)
+        self.rehearsed = RehearsedBase(profile, task, options, EPOCH + options.clock_offset)
+        self.world, self._offset = self.rehearsed.world, 0.0
+        self.chair = Chair(self.rehearsed, profile.limits.track) if profile.port else None
+        self.whill = self.chair and Whill(
+            self.chair.device, profile.limits.track, profile.odom_rate
+        )
+        self.base = RealBase(profile, task, self.world.now, self._send)
+        self.body = body_over(self.base, task, self.world.now)
+        self.oversight = Oversight(self.body, profile, self.world.now)
+        self.deadman, self.odometry_flows, self.sent = True, True, (0.0, 0.0)
+        self.closest = task.arena.margin  # that the footprint has come to the edge, in m
+        self.on_period: Callable[[], None] = lambda: None
+
+    @property
+    def true_pose(self) -> Pose:
+        """Where the robot really is."""
+        return self.world.read().pose
+
+    def period(self) -> list[Result]:
+        """One control period of driver and base."""
+        self.on_period()
+        self.oversight.on_deadman(self.deadman)
+        self.oversight.check()
+        results = self.body.tick()
+        if self.chair:
+            self.chair.listen()
+        for report in self.rehearsed.advance():
+            if self.profile.localiser:
+                self.base.on_fix(report.fix)
+            if self.chair and self.odometry_flows:
+                self.chair.tell(report)
+            elif self.odometry_flows:
+                self._offset = report.stamp - self.world.now()
+                self.base.on_odometry(report.odometry, report.linear, report.angular, report.stamp)
+        for sample in self.whill.read(self.world.now()) if self.whill else ():
+            self.base.on_odometry(*sample)
+        room = self.task.arena.margin - self.profile.limits.radius
+        self.closest = min(self.closest, room - self.task.arena.excess(self.true_pose))
+        return results
+
+    def wait(self, seconds: float) -> list[Result]:
+        """Let time pass."""
+        until, results = self.world.now() + seconds, []
+        while self.world.now() < until:
+            results += self.period()
+        return results
+
+    def settle(self) -> list[Result]:
+        """Run until the body waits for a command, or has been disarmed."""
+        results = []
+        while self.body.busy:
+            results += self.period()
+        return results
+
+    def home_and_arm(self, misplaced: Pose = Pose(0, 0, 0)) -> list[Result]:  # noqa: B008
+        """As a person would: carry the robot to the start, give or take `misplaced`."""
+        self.wait(0.3)
+        self.rehearsed.carry_to(self.task.start.pose.then(misplaced))
+        self.wait(0.7)
+        self.base.home()
+        self.oversight.reset()
+        self.body.arm()
+        return self.settle()
+
+    def close(self) -> None:
+        """Free the physics and the terminal."""
+        for part in (self.whill, self.chair, self.world):
+            if part:
+                part.close()
+
+    def _send(self, linear: float, angular: float) -> None:
+        self.sent = linear, angular
+        if self.whill:
+            self.whill.send(linear, angular)
+        else:
+            self.rehearsed.command(linear, angular, self.world.now() + self._offset)

@@ -1,0 +1,115 @@
+"""`bdpi rehearse`: a rehearsed base on the topics or the serial line of its profile."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from std_srvs.srv import Trigger
+
+from table_robot import namespaces, wire
+from table_robot.base import CONTROL_PERIOD
+from table_robot.driver.profile import load_base
+from table_robot.options import RehearsalOptions
+from table_robot.ros import contract
+from table_robot.ros.process import Shell, run_node, steady_timer
+from table_robot.ros.topics import ANY_PUBLISHER
+from table_sim.rehearsal.base import RehearsedBase, Report
+from table_sim.rehearsal.chair import Chair
+
+LOCALISER, TRUTH = "localiser", "truth"
+
+
+class Rehearsal(Shell):
+    """It also publishes a localiser's poses and, on `truth`, the true pose and the command."""
+
+    def __init__(self, node: Node, options: RehearsalOptions) -> None:
+        self._node, (profile, task) = node, load_base(options)
+        self._claim = namespaces.claim("", namespaces.REHEARSAL)
+        if not self._claim:
+            raise ValueError("another rehearsal is running")
+        self._base = base = RehearsedBase(
+            profile, task, options, time.time() + options.clock_offset
+        )
+        self._began, self._start, self._crashed = time.monotonic(), task.start.pose, False
+        self._chair: Chair | None = None
+        habits = profile.rehearsal
+        if profile.port:
+            self._chair = Chair(
+                base, profile.limits.track, Path(options.port) if options.port else None
+            )
+            where = f"--port {options.port or self._chair.device}"
+        else:
+            qos = ANY_PUBLISHER if habits.best_effort else contract.RELIABLE
+            self._odom = node.create_publisher(Odometry, profile.odom, qos)
+            kind = TwistStamped if habits.stamped else Twist
+            node.create_subscription(kind, profile.cmd_vel, self._on_command, qos)
+            where = f"{profile.cmd_vel} and {profile.odom}"
+        topic = profile.localiser.topic if profile.localiser else LOCALISER
+        self._fixes = node.create_publisher(PoseStamped, topic, contract.RELIABLE)
+        self._truth = node.create_publisher(Odometry, TRUTH, contract.RELIABLE)
+        node.create_service(Trigger, "carry_to_start", self._carry_to_start)
+        steady_timer(node, CONTROL_PERIOD / 4, self._keep_up)
+        print(
+            f"posing as {options.base} on {where}; --localiser {self._fixes.topic_name}", flush=True
+        )
+
+    def close(self) -> None:
+        if self._chair:
+            self._chair.close()
+        self._base.world.close()
+
+    def _on_command(self, message: Any) -> None:
+        stamped = isinstance(message, TwistStamped)
+        twist, stamp = (
+            (message.twist, wire.nanoseconds(message) / 1e9) if stamped else (message, None)
+        )
+        self._base.command(twist.linear.x, twist.angular.z, stamp)
+
+    def _carry_to_start(self, _: Any, response: Any) -> Any:
+        self._base.carry_to(self._start)
+        response.success = True
+        return response
+
+    def _keep_up(self) -> None:
+        world = self._base.world
+        if self._chair:
+            had = self._chair.rider_has_joystick
+            self._chair.listen()
+            if self._chair.rider_has_joystick != had:
+                print(
+                    "the joystick is disabled" if had else "the rider has the joystick", flush=True
+                )
+        while world.now() + CONTROL_PERIOD <= time.monotonic() - self._began:
+            for report in self._base.advance():
+                self._publish(report)
+            truth = contract.odometry_message()
+            contract.write_odometry(truth, time.time_ns(), world.read().pose, *self._base.velocity)
+            self._truth.publish(truth)
+            if world.crashed and not self._crashed:
+                self._node.get_logger().error("the robot has fallen or hit a wall")
+            self._crashed = world.crashed
+
+    def _publish(self, report: Report) -> None:
+        stamp, fix = round(report.stamp * 1e9), PoseStamped()
+        fix.header.stamp, fix.header.frame_id = contract.stamp(stamp), "map"
+        contract.write_pose(fix.pose, report.fix)
+        self._fixes.publish(fix)
+        if self._chair:
+            self._chair.tell(report)
+            return
+        message = contract.odometry_message("odom")
+        contract.write_odometry(message, stamp, report.odometry, report.linear, report.angular)
+        self._odom.publish(message)
+
+
+def main() -> int:
+    """Run the rehearsal node."""
+    return run_node("rehearsal", RehearsalOptions, Rehearsal, "rehearsal")
+
+
+if __name__ == "__main__":
+    sys.exit(main())
