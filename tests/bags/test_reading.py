@@ -93,7 +93,9 @@ def test_public_bags_without_odometry_open_and_list_their_topics(test_data, info
     + [("mcap", "STORAGE"), ("bag", None), ("bag", "BZ2"), ("bag", "LZ4")],
 )
 def test_every_container_gives_the_same(tmp_path, info, kind, compress):
-    path = write_bag(tmp_path / "my #1 bag?", {"/odom": LINE}, kind, compress)
+    path = write_bag(tmp_path / "bag", {"/odom": LINE}, kind, compress).rename(
+        tmp_path / "my #1 bag?"
+    )
     assert_is_the_line(info(path))
     if path.is_dir():
         (path / "metadata.yaml").write_text("rosbag2_bagfile_information: {message_count: 0")

@@ -103,10 +103,10 @@ def test_a_bag_gives_back_exactly_what_the_agent_stored(run, tmp_path):
             writer.write(copies[connection.topic], logged_at, data)
     assert_same(steps_in(tmp_path / "theirs"), log)
 
-    dock = {"x": 0.1, "y": 0.1, "yaw": 0.6, "tolerance": 0.03, "yaw_tolerance": 0.15}
+    dock = {"x": 0.13, "y": 0.1, "yaw": 0.1, "tolerance": 0.02, "yaw_tolerance": 1}
     moved = changed_task(dock=dock, rewards={"docked": 7}, actions=load_task().actions[::-1])
     steps = steps_in(run, moved)
-    docked = abs(steps["next_obs"] - [0.1, 0.1, 0.6]) <= [0.03, 0.03, 0.15]
+    docked = abs(steps["next_obs"] - [0.13, 0.1, 0.1]) <= [0.02, 0.02, 1]
     assert docked.all(1).any()
     assert ((steps["reward"] == 7) == docked.all(1)).all()
     assert (steps["action"][abs(steps["next_obs"] - steps["obs"])[:, 2] < 0.01] == 0).all()
@@ -143,7 +143,7 @@ def test_a_full_disk_is_reported_and_harms_neither_bag_nor_run(processes, tmp_pa
     program = (
         "import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000));"
         "from bdpi_agent.cli import main;"
-        "sys.exit(main('sim --steps 5000 --run-dir run --preset paper --set critics=1 --set fit_steps=1'.split()))"
+        "sys.exit(main('sim --steps 5000 --run-dir run --set critics=1 --set fit_steps=1'.split()))"
     )
     command = processes.start(sys.executable, "-c", program).ends_with(0)
     assert "recording into run/bag has stopped" in command.err

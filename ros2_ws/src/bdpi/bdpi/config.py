@@ -27,7 +27,8 @@ class Config(BaseModel):
     scale_rewards: bool = Field(True, description="Divide rewards by the largest return seen")
     success_share: float = Field(0.25, ge=0, le=1, description="Share drawn from the best episodes")
     search_steps: int = Field(100_000, ge=0, description="Longest search for a first reward")
-    returns: int = Field(3, ge=0, description="Episodes led back to the first success")
+    patience: float = 1.5
+    led_episodes: int = Field(3, ge=0, description="Episodes led back to the first success")
     burst: int = Field(0, ge=0, le=100_000, description="Further updates after an early success")
     greed: float = 0.0
     waves: int = 0
@@ -65,7 +66,8 @@ PRESETS = {
         scale_rewards=False,
         success_share=0,
         search_steps=0,
-        returns=0,
+        led_episodes=0,
+        patience=0,
         burst=0,
     ),
 }

@@ -88,10 +88,11 @@ class Learner:
 
     def act(self, observation: Any) -> int:
         """The action to take while learning."""
-        if self.search.active and not self.on_trial:
-            return (
-                self.search.act(np.asarray(observation), self.acting_rng) + self.spaces.first_action
-            )
+        if (
+            not self.on_trial
+            and (index := self.search.act(np.asarray(observation), self.acting_rng)) is not None
+        ):
+            return index + self.spaces.first_action
         greedy = self.config.greed and self.acting_rng.random() < self.config.greed
         return int(
             self.choose(np.asarray(observation)[None], None if greedy else self.acting_rng)[0]

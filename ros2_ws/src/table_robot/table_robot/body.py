@@ -91,7 +91,7 @@ class Body:
         """Stand still for now, without disarming. A step under way aborts its episode."""
         if held and not self._held and self.phase is not Phase.WAITING:
             self._abort()
-        self._held = held
+        self._held, self._persons_action = held, None if held else self._persons_action
 
     def take_over(self, action: int | None) -> None:
         """A person has the controls: their action, if any, is the next step."""

@@ -156,7 +156,7 @@ class Sweep:
         centres = (np.indices([self._bins] * len(low)).reshape(len(low), -1) + 0.5) / self._bins
         self._inset = np.where(angle[:, None], 1, 0.5 - abs(centres - 0.5)).min(0)
 
-    def observe(self, steps: Array, actions: Array, success: bool) -> None:
+    def observe(self, steps: Array, actions: Array, success: bool, found: bool) -> None:
         """Take in steps of one episode. Where it ended without `success`, plans do not go."""
         points, reached = self._points(steps["obs"]), self._points(steps["next_obs"])
         grid = self._angle, self._bins, self._clearance, self._deadly

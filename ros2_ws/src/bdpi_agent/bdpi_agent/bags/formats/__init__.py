@@ -9,10 +9,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import zstandard
-
 from bdpi_agent.bags.formats import mcap_file, ros1_file, sqlite_file
-from bdpi_agent.bags.formats.common import ZSTD_MAGIC, Catalogue, Message, unzstd
+from bdpi_agent.bags.formats.common import ZSTD_MAGIC, Catalogue, Message, unzstd, without_zeros
 
 READERS = {
     mcap_file.MAGIC: mcap_file.read,
@@ -49,7 +47,8 @@ def messages(path: str | Path, catalogue: Catalogue) -> Iterator[Message]:
         raise ValueError("give a bag")
     files = storage_files(Path(path).expanduser())
     for file in files:
-        with file.open("rb") as raw:
+        with file.open("rb") as opened:
+            raw = without_zeros(opened)
             packed = raw.peek(4)[:4] == ZSTD_MAGIC
             stream = unzstd(raw) if packed else raw
             try:
@@ -61,5 +60,5 @@ def messages(path: str | Path, catalogue: Catalogue) -> Iterator[Message]:
                     raise ValueError(f"{file} is no bag: it is neither MCAP, SQLite nor ROS 1")
                 else:
                     catalogue.damaged(file)
-            except (EOFError, zstandard.ZstdError):
+            except EOFError:
                 catalogue.damaged(file)

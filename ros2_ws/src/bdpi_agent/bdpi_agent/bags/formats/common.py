@@ -1,6 +1,7 @@
 """What the readers of the three containers share."""
 
 import io
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import IO, Any
 import zstandard
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+BLOCK = 2**17
 LARGEST_RECORD = 2**29  # bytes, packed or unpacked
 
 
@@ -47,20 +49,50 @@ class Catalogue:
             self.warnings.append(warning)
 
 
+class _Until(io.RawIOBase):
+    """A stream that ends after so many bytes, or where it can no longer be unpacked."""
+
+    def __init__(self, source: Any, size: int = sys.maxsize) -> None:
+        self._source, self._left = source, size
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._source.readinto(memoryview(buffer)[: min(self._left, BLOCK)])
+        except zstandard.ZstdError:
+            count = self._left = 0
+        self._left -= count
+        return count
+
+
 def unzstd(stream: IO[bytes]) -> Any:
     """The stream, unpacked as it is read."""
-    reader: Any = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
-    return io.BufferedReader(reader)
+    return io.BufferedReader(
+        _Until(zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True))
+    )
+
+
+def without_zeros(file: IO[bytes]) -> Any:
+    """The file, less the zeros that a loss of power may leave at its end."""
+    size = end = file.seek(0, io.SEEK_END)
+    while end:
+        start = file.seek(max(end - BLOCK, 0))
+        end = start + len(file.read(end - start).rstrip(b"\0"))
+        if end > start:
+            break
+    file.seek(0)
+    return io.BufferedReader(
+        _Until(file, end if size - end > 8 else size)
+    )  # a last number has some
 
 
 def unpacked(data: bytes) -> bytes:
     """A message, which rosbag2 may have compressed by itself. No CDR begins with these bytes."""
     if not data.startswith(ZSTD_MAGIC):
         return data
-    try:
-        return unzstd(io.BytesIO(data)).read(2**24)
-    except zstandard.ZstdError:
-        return b""
+    return unzstd(io.BytesIO(data)).read(2**24)
 
 
 def take(stream: IO[bytes], size: int) -> bytes:

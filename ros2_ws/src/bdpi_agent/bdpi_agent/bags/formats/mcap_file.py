@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import IO
 
 import lz4.frame
-import zstandard
 from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
 from mcap.opcode import Opcode
@@ -26,7 +25,7 @@ from bdpi_agent.bags.formats.common import (
 
 MAGIC = b"\x89MCAP0\r\n"
 RECORD, MESSAGE, CHUNK = struct.Struct("<BQ"), struct.Struct("<H4xQ8x"), struct.Struct("<16xQII")
-BAD = (struct.error, McapError, KeyError, ValueError, RuntimeError, zstandard.ZstdError)
+BAD = (struct.error, McapError, KeyError, ValueError, RuntimeError)
 _MESSAGE = int(Opcode.MESSAGE)
 
 

@@ -19,9 +19,11 @@ def read(file: Path, stream: IO[bytes], packed: bool, catalogue: Catalogue) -> I
     with ExitStack() as stack:
         if packed or (journal.exists() and journal.stat().st_size):
             copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
-            with copy.open("wb") as target:
-                shutil.copyfileobj(stream, target)
-            if not packed:
+            if packed:
+                with copy.open("wb") as target:
+                    shutil.copyfileobj(stream, target)
+            else:
+                shutil.copyfile(file, copy)
                 shutil.copyfile(journal, f"{copy}-wal")
             address = copy.as_uri()
         try:
