@@ -26,7 +26,7 @@ def opened(folder, task=TASK, **options):
 def play(run, steps):
     player = Player(gymnasium.make("bdpi/Table-v0", task=TASK), 0)
     for _ in range(steps):
-        run.record(player.step(run.learner.act), player.info["outcome"])
+        run.record(player.step(run.learner.act), player.info["outcome"], run.chooser)
         run.learner.update()
 
 

@@ -57,7 +57,7 @@ def test_returns_stop_at_the_end_of_an_episode_and_of_the_buffer(episodes, capac
 
 
 def test_a_share_of_each_batch_comes_from_the_best_episodes():
-    learner = learner_for(success_share=0.25)
+    learner = learner_for(success_share=0.25, recent_share=0)
     steps = numbered_steps(learner, [(5000, "terminated"), (10, "terminated"), (5000, "truncated")])
     steps["reward"] = 0
     steps["reward"][[4999, 5009]] = -50, 100
@@ -68,7 +68,9 @@ def test_a_share_of_each_batch_comes_from_the_best_episodes():
 
 
 def test_bounds_give_the_scale_and_mark_an_angle():
-    scaling = learner_for(Box(np.float32([0, -np.pi, 3]), np.float32([10, np.pi, 3]))).scaling
+    scaling = learner_for(
+        Box(np.float32([0, -np.pi, 3]), np.float32([10, np.pi, 3])), octaves=0
+    ).scaling
     inputs = scaling.inputs(scaling.features(np.array([[10, np.pi, 3], [0, -np.pi / 2, 3]])))
     assert inputs == pytest.approx(np.array([[2, -1, 0, 0], [-2, 0, 0, -1]]), abs=1e-6)
 

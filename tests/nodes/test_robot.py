@@ -79,10 +79,9 @@ def test_the_watchdog_stops_a_base_that_has_no_time_out(processes, probe, name):
 def test_it_does_not_move_without_its_watchdog_or_odometry(processes, probe):
     rig = Rig(processes, probe, "create3")
     rig.drive()
-    rig.rehearsal.send_signal(signal.SIGSTOP)
+    rig.seconds_to_stop(lambda: probe.call("/rehearsal/toggle_odometry"))
     wait_for(lambda: rig.reason == "stale_odometry", 5)
-    rig.rehearsal.send_signal(signal.SIGCONT)
-    wait_for(lambda: not rig.speed, 5)
+    probe.call("/rehearsal/toggle_odometry")
     rig.drive()
     rig.seconds_to_stop(psutil.Process(rig.driver.pid).children()[0].kill)
     wait_for(lambda: rig.reason == "no_watchdog", 5)

@@ -39,21 +39,16 @@ class Learner:
             raise ValueError(f"the networks would hold {total:,} weights, over {MAX_WEIGHTS:,}")
         backend = choose_backend(shape, config)
         qa, qb, actor = (
-            backend(
-                shape,
-                shape.initial_weights(count, weights_rng, config.init_gain),
-                softmax,
-                config,
-                threads,
-            )
+            backend(shape, shape.initial_weights(count, weights_rng), softmax, config, threads)
             for count, softmax in ((config.critics, False), (config.critics, False), (1, True))
         )
         self.nets = Ensemble(qa, qb, actor)
-        self.policy = actor.frozen()  # the newest whole actor
+        self.policy = actor.frozen()  # the newest whole actor, averaged over updates
         example = np.full((1, *spaces.shape), spaces.first_state)
         self.replay = Replay(config, scaling.features(example)[0])
         self.search = Search(config, spaces.actions, scaling.bounds)
         self.updates = 0
+        self.searched = False  # whether the search chose the last action
         # Trained networks would forget all they know on a buffer of a few steps, and need no
         # search if they already do the job. So they first play one episode, unchanged.
         self.on_trial = False
@@ -74,9 +69,8 @@ class Learner:
 
     def probabilities(self, observations: Array) -> Array:
         """The actor's policy for a batch of observations."""
-        return self.policy.predict(self.scaling.inputs(self.scaling.features(observations))[None])[
-            0
-        ]
+        inputs = self.scaling.inputs(self.scaling.features(observations))
+        return self.policy.predict(inputs[None])[0]
 
     def choose(self, observations: Array, rng: np.random.Generator | None) -> Array:
         """The actor's actions for a batch: drawn with `rng`, or the likeliest without one."""
@@ -88,15 +82,16 @@ class Learner:
 
     def act(self, observation: Any) -> int:
         """The action to take while learning."""
-        if (
-            not self.on_trial
-            and (index := self.search.act(np.asarray(observation), self.acting_rng)) is not None
-        ):
+        observation = np.asarray(observation)
+        index = None if self.on_trial else self.search.act(observation, self.acting_rng)
+        self.searched = index is not None
+        if index is not None:
             return index + self.spaces.first_action
-        greedy = self.config.greed and self.acting_rng.random() < self.config.greed
-        return int(
-            self.choose(np.asarray(observation)[None], None if greedy else self.acting_rng)[0]
-        )
+        if self.config.noise and self.acting_rng.random() < self.config.noise:
+            return int(self.acting_rng.integers(self.spaces.actions)) + self.spaces.first_action
+        # With the search standing by, the actor is put to its real test: its likeliest action.
+        rng = None if self.search.stands_by else self.acting_rng
+        return int(self.choose(observation[None], rng)[0])
 
     def remember(self, steps: Array, rescale: bool = True) -> None:
         """Add experience, with the fields of `Spaces.step_dtype`.
@@ -125,16 +120,13 @@ class Learner:
         with self.lock:
             if self.on_trial or not len(self.replay):
                 return
-            batch = self.replay.batch(self.replay.draw(self.update_rng))
+            batch = self.replay.batch(self.replay.draw(self.update_rng), self.search.knows_the_way)
             self.scaling.inputs(batch.obs)
             self.scaling.inputs(batch.next_obs)
             batch.reward[:] *= self.scaling.reward_gain
             batch.floor[:] *= self.scaling.reward_gain
         update(self.nets, batch, self.update_rng.permutation(self.config.critics), self.config)
-        new = self.nets.actor.frozen()
-        if self.config.ema:
-            new._weights += self.config.ema * (self.policy._weights - new._weights)
-        self.policy = new
+        self.policy = self.nets.actor.frozen(self.policy, self.config.averaging)
         self.updates += 1
 
     def warm_up(self) -> None:
@@ -143,9 +135,10 @@ class Learner:
         config = configure(self.config, critics=1, fit_steps=1, batch_size=2, buffer_size=1)
         twin, step = Learner(self.spaces, scaling, config, 0), np.zeros(1, self.spaces.step_dtype)
         step["obs"] = step["next_obs"] = self.spaces.first_state
-        step["action"] = self.spaces.first_action
+        step["action"], step["terminated"] = self.spaces.first_action, True
         twin.remember(step)
         twin.update()
+        twin.search.warm_up()
 
 
 def within_episodes(steps: Array) -> Iterator[slice]:

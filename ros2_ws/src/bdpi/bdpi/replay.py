@@ -8,6 +8,7 @@ from bdpi.config import Config
 from bdpi.networks.base import Array, compiled
 
 MAX_BYTES = 4 * 2**30  # for observations; large ones lower the capacity
+RECENT = 300  # steps
 BEST_BAND = 0.25  # the best episodes end within this top share of the returns seen
 
 
@@ -19,7 +20,7 @@ class Batch(NamedTuple):
     reward: Array  # discounted and summed over up to `n_step` steps
     next_obs: Array
     discount: Array  # of the value of `next_obs`: zero after termination, never after truncation
-    floor: Array
+    floor: Array  # a return that was really had from this step on, or −∞
 
 
 @compiled
@@ -41,6 +42,13 @@ def _look_ahead(
         last[index], returns[index] = row, total
         discounts[index] = 0.0 if terminated[row] else discount
     return last, returns, discounts
+
+
+@compiled
+def _returns_to_go(rewards: Array, gamma: float) -> Array:
+    for step in range(len(rewards) - 2, -1, -1):
+        rewards[step] += gamma * rewards[step + 1]
+    return rewards
 
 
 class Replay:
@@ -76,13 +84,12 @@ class Replay:
         self._action[rows], self._reward[rows] = action[kept], steps["reward"][kept]
         self._terminated[rows], self._score[rows] = steps["terminated"][kept], -np.inf
         self._floor[rows] = -np.inf
-        if steps["terminated"][-1] and self._config.floor:
-            g = 0.0
-            for r in self._rows_since(self._episode_start)[::-1]:
-                g = self._floor[r] = self._reward[r] + self._config.gamma * g
         self._goes_on[rows], self._goes_on[rows[-1]] = True, False
         if steps["terminated"][-1] or steps["truncated"][-1]:
-            self._score[self._rows_since(self._episode_start)] = self._episode_return
+            rows = self._rows_since(self._episode_start)
+            self._score[rows] = self._episode_return
+            if steps["terminated"][-1]:
+                self._floor[rows] = _returns_to_go(self._reward[rows], self._config.gamma)
             self._worst = min(self._worst, self._episode_return)
             self._best = max(self._best, self._episode_return)
             self._best_rows = None
@@ -98,14 +105,13 @@ class Replay:
                 self._best_rows = np.flatnonzero(self._score[: len(self)] >= bar)
             if best := len(self._best_rows):
                 rows[:, :share] = self._best_rows[rng.integers(best, size=(len(rows), share))]
-        if k := round(config.recent * config.batch_size):
-            rows[:, -k:] = (
-                self.added - 1 - rng.integers(min(len(self), 300), size=(len(rows), k))
-            ) % self.capacity
+        if share := round(config.recent_share * config.batch_size):
+            ages = rng.integers(min(len(self), RECENT), size=(len(rows), share))
+            rows[:, -share:] = (self.added - 1 - ages) % self.capacity
         return rows
 
-    def batch(self, rows: Array) -> Batch:
-        """Copy out the steps in `rows`."""
+    def batch(self, rows: Array, floors: bool = False) -> Batch:
+        """Copy out the steps in `rows`. `floors` are sound only where luck plays no part."""
         last, reward, discount = _look_ahead(
             rows,
             self._reward,
@@ -115,9 +121,8 @@ class Replay:
             self._config.gamma,
         )
         obs, next_obs = self._obs.take(rows, axis=0), self._next_obs.take(last, axis=0)
-        return Batch(
-            obs, self._action.take(rows), reward, next_obs, discount, self._floor.take(rows)
-        )
+        floor = self._floor.take(rows) if floors else np.full_like(reward, -np.inf)
+        return Batch(obs, self._action.take(rows), reward, next_obs, discount, floor)
 
     def _rows_since(self, step: int) -> Array:
         return np.arange(max(step, self.added - self.capacity), self.added) % self.capacity

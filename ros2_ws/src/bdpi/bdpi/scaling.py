@@ -11,13 +11,25 @@ from bdpi.spaces import Spaces
 
 SPAN = 4.0  # bounded inputs fill ±2
 WIDEST_BOUND = 1e6  # wider bounds stand for none
+MOST_AXES = 4  # of a small space
 OUTLIER = 10.0  # standard deviations at which an unbounded input is clipped
+
+
+@compiled
+def _encode(observations: Array, waves: Array, features: Array) -> bool:
+    for row in range(len(observations)):
+        for i in range(len(waves)):
+            value, frequency = observations[row, int(waves[i, 0])], waves[i, 1]
+            if not np.isfinite(value):
+                return False
+            features[row, i] = np.cos(frequency * value + waves[i, 2]) if frequency else value
+    return True
 
 
 @compiled
 def _rescale(features: Array, centre: Array, gain: Array, limit: Array) -> None:
     for row in range(len(features)):
-        for i in range(len(centre)):
+        for i in range(len(centre)):  # waves come after these, and need no scaling
             scaled = (features[row, i] - centre[i]) * gain[i]
             features[row, i] = min(max(scaled, -limit[i]), limit[i])
 
@@ -31,7 +43,14 @@ class Scaling:
     def __init__(self, spaces: Spaces, config: Config, state: dict[str, Array]) -> None:
         self._spaces, self._config = spaces, config
         self.state = state
-        self._angles = np.flatnonzero(state["angle"])
+        # Each feature's axis, frequency and phase. A small space is refined by waves, with which
+        # a small network can tell near points apart; an angle's own slot takes its cosine.
+        waves = [(axis, float(angle), 0.0) for axis, angle in enumerate(state["angle"])]
+        waves += [(axis, 1.0, -np.pi / 2) for axis in np.flatnonzero(state["angle"]).tolist()]
+        for axis, (low, high, angle) in enumerate(zip(*self.bounds or (), strict=True)):
+            for frequency in 2 * np.pi / (high - low) * 2.0 ** (np.arange(config.octaves) + angle):
+                waves += [(axis, frequency, 0.0), (axis, frequency, -np.pi / 2)]
+        self._waves = np.array(waves, float).reshape(-1, 3)
         self._refresh()
 
     @classmethod
@@ -56,18 +75,15 @@ class Scaling:
 
     @property
     def width(self) -> int:
-        """Inputs of a network, for vector observations: an angle's sine comes after the rest."""
-        return self._spaces.size * (1 + 2 * self._config.waves) + len(self._angles)
+        """Inputs of a network, for vector observations."""
+        return max(len(self._waves), self._spaces.size)
 
     @property
     def bounds(self) -> tuple[Array, Array, Array] | None:
-        """The low and high bounds and which axes are angles, if the scaling follows from them."""
+        """For a small, bounded space: the low and high bounds, and which axes are angles."""
         state = self.state
-        if (
-            not self._config.scale_observations
-            or state["from_data"].any()
-            or not len(state["angle"])
-        ):
+        small = self._config.scale_observations and 0 < len(state["angle"]) <= MOST_AXES
+        if not small or state["from_data"].any():
             return None
         half = np.where(state["angle"], np.pi, state["spread"] * SPAN / 2)
         return state["centre"] - half, state["centre"] + half, state["angle"]
@@ -89,20 +105,8 @@ class Scaling:
                 raise ValueError(f"a state lies outside the observation space: {observations}")
             return flat.astype(np.float32)
         features = np.empty((len(flat), self.width), np.float32)
-        features[:, : spaces.size] = flat
-        if not np.isfinite(features[:, : spaces.size]).all():
+        if not _encode(flat.astype(np.float32), self._waves, features):
             raise ValueError(f"an observation is not finite: {observations}")
-        if self._config.waves:
-            unit = np.where(self.state["angle"], 2, np.pi / 2 / self.state["spread"])
-            phase = ((flat * unit)[:, :, None] * 2.0 ** np.arange(self._config.waves)).reshape(
-                len(flat), -1
-            )
-            features[:, spaces.size + len(self._angles) :] = self._config.wave_gain * np.hstack(
-                [np.cos(phase), np.sin(phase)]
-            )
-        for sine, index in enumerate(self._angles, spaces.size):
-            features[:, sine] = np.sin(features[:, index])
-            features[:, index] = np.cos(features[:, index])
         return features
 
     def inputs(self, features: Array) -> Array:
@@ -132,10 +136,6 @@ class Scaling:
             self._refresh()
 
     def _refresh(self) -> None:
-        state, sines = self.state, self.width - self._spaces.size
+        state = self.state
         limit = np.where(state["from_data"], OUTLIER, np.inf)
-        columns = (state["centre"], 0), (1 / state["spread"], 1), (limit, np.inf)
-        self._affine = tuple(
-            np.concatenate([values, np.full(sines, fill)]).astype(np.float32)
-            for values, fill in columns
-        )
+        self._affine = [a.astype(np.float32) for a in (state["centre"], 1 / state["spread"], limit)]

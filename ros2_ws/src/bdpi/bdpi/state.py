@@ -12,7 +12,7 @@ from bdpi.networks.base import Array
 from bdpi.scaling import Scaling
 from bdpi.spaces import Spaces
 
-FIXED_BY_WEIGHTS = ("critics", "hidden", "scale_observations", "scale_rewards")
+FIXED_BY_WEIGHTS = ("critics", "hidden", "scale_observations", "octaves", "scale_rewards")
 FIXED_BY_MACHINE = {"backend", "device"}
 
 
@@ -33,6 +33,8 @@ def capture(learner: Learner, training: bool) -> Archive:
         if training:
             parts |= {"adam_means": means, "adam_squares": squares, "adam_steps": np.array([steps])}
         arrays |= {f"{role}.{name}": array for name, array in parts.items()}
+    policy = learner.policy
+    arrays |= {f"policy.{k}": v for k, v in policy.architecture.split(policy.state()[0]).items()}
     about = {
         "spaces": asdict(learner.spaces),
         "config": learner.config.model_dump(exclude=FIXED_BY_MACHINE),
@@ -55,11 +57,11 @@ def from_model(archive: Archive, seed: int | None, threads: int, /, **settings: 
             raise ValueError(f"{name} cannot change: the model has {getattr(stored, name)}")
     scaling = Scaling(spaces, config, _group(archive, "scaling"))
     learner = Learner(spaces, scaling, config, seed, threads)
-    for role, networks in vars(learner.nets).items():
+    for role, networks in (vars(learner.nets) | {"policy": learner.policy}).items():
         weights = networks.architecture.join(_group(archive, role))
         fresh, means, squares, steps = networks.state()
         networks.set_state(weights.reshape(fresh.shape), means, squares, steps)
-    learner.policy, learner.on_trial = learner.nets.actor.frozen(), True
+    learner.on_trial = True
     return learner
 
 

@@ -24,17 +24,8 @@ def update(nets: Ensemble, batch: Batch, order: Array, config: Config) -> None:
     for _ in range(config.critic_iterations):
         q = nets.qa.predict(batch.obs)
         next_qa, next_qb = nets.qa.predict(batch.next_obs), nets.qb.predict(batch.next_obs)
-        _move_to_targets(
-            q,
-            next_qa,
-            next_qb,
-            batch.action,
-            batch.reward,
-            batch.discount,
-            config.critic_rate,
-            config.gap,
-            batch.floor,
-        )
+        steps = batch.action, batch.reward, batch.discount, batch.floor
+        _move_to_targets(q, next_qa, next_qb, *steps, config.critic_rate)
         nets.qa.fit(batch.obs, q)
         nets.qa, nets.qb = nets.qb, nets.qa
 
@@ -61,21 +52,17 @@ def _move_to_targets(
     action: Array,
     reward: Array,
     discount: Array,
-    alpha: float,
-    gap: float,
     floor: Array,
+    alpha: float,
 ) -> None:
     """Q(s, a) += α (r + γ min over A and B of Q(s′, argmax Q_A(s′, ·)) − Q(s, a))."""
     for c in range(len(q)):
-        table, now = next_qa[c], q[c]
+        table = next_qa[c]
         for s in range(q.shape[1]):
             best, a = _greedy(table, s), action[c, s]
             value = min(next_qa[c, s, best], next_qb[c, s, best])
-            q[c, s, a] += alpha * (
-                max(floor[c, s], reward[c, s] + discount[c, s] * value)
-                - gap * (q[c, s, _greedy(now, s)] - q[c, s, a])
-                - q[c, s, a]
-            )
+            target = max(reward[c, s] + discount[c, s] * value, floor[c, s])
+            q[c, s, a] += alpha * (target - q[c, s, a])
 
 
 @compiled

@@ -22,7 +22,7 @@ class Agent:
         self.awaited: int | None = None  # the id of the result that the last command will bring
         self.trail: deque[Pose] = deque(maxlen=LONGEST_TRAIL)
         self._finder, self._dtype = StepFinder(run.newest_ids), run.learner.spaces.step_dtype
-        self._answers: dict[int, int] = {}
+        self._answers: dict[int, tuple[int, str]] = {}  # the action, and what chose it
 
     @property
     def finished(self) -> bool:
@@ -33,21 +33,27 @@ class Agent:
         """Keep the step that led here, and return the action to answer with, if any."""
         step_id, outcome, seen = result.step_id, result.outcome, self._finder.seen
         if step_id in seen:
-            return self._answers.get(step_id) if self.answering else None
+            return (
+                self._answers[step_id][0] if self.answering and step_id in self._answers else None
+            )
         if outcome is Outcome.START and step_id - 2 in seen and step_id - 1 not in seen:
             return None  # the last episode's end is missing, and the body will send both again
         self.awaited = None
         if (found := self._finder.add(result)) and not self.finished:
             row = step_row(self._task, found[0], result.action, result.pose, outcome, found[1])
             step = np.array([row], self._dtype)
-            self.run.record(step, outcome.value, result.by, step_id)
+            ours = result.by == "agent" and step_id - 1 in self._answers
+            self.run.record(
+                step, outcome.value, self._answers[step_id - 1][1] if ours else result.by, step_id
+            )
         if outcome is Outcome.START:
             self.trail.clear()
         self.trail.append(result.pose)
         if not self.answering or self.finished or outcome.ends_episode:
             return None
         self.awaited = step_id + 1
-        self._answers[step_id] = action = self._choose(self._task.observe(result.pose))
+        action = self._choose(self._task.observe(result.pose))
+        self._answers[step_id] = action, self.run.chooser
         if len(self._answers) > REMEMBERED:
             del self._answers[next(iter(self._answers))]
         return action

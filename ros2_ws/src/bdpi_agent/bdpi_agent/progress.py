@@ -37,6 +37,7 @@ class Progress:
             "episodes": episodes.count,
             "updates": self._run.learner.updates,
             "docking_rate": episodes.docking_rate,
+            "unaided_rate": episodes.unaided_rate,
             "steps_per_second": round((self._run.steps - before) / (time.monotonic() - then), 1),
             "solved_at": episodes.solved_at or "",
         }
@@ -44,7 +45,7 @@ class Progress:
     def line(self) -> str:
         """The run's figures in words."""
         values, recent = self.values(), list(self._run.episodes.recent)[-10:]
-        score = f"docked {values['docking_rate']:.0%}"
+        score = f"docked {values['docking_rate']:.0%} (unaided {values['unaided_rate']:.0%})"
         if not self._run.task:
             score = f"return {sum(e.total_reward for e in recent) / max(len(recent), 1):.4g}"
         return (

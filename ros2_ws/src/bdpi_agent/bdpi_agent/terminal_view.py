@@ -12,6 +12,7 @@ from table_robot.task import Task
 
 ROWS, MOST_COLUMNS = 15, 60
 ARROWS = "→↗↑↖←↙↓↘"
+AIDED = ("○", "green")
 MARKS = {"docked": ("●", "green"), "out_of_bounds": ("x", "red"), "timeout": ("·", "yellow")}
 
 
@@ -19,8 +20,11 @@ def view(run: Run, trail: list[Pose], line: str) -> RenderableType:
     """The whole live display."""
     if not run.task:
         return Text(line)
-    marks = [MARKS.get(episode.outcome, ("-", "dim")) for episode in run.episodes.recent]
-    legend = Text("● docked  x left the arena  · timed out", style="dim")
+    marks = [
+        AIDED if e.outcome == "docked" and not e.unaided else MARKS.get(e.outcome, ("-", "dim"))
+        for e in run.episodes.recent
+    ]
+    legend = Text("● docked  ○ docked with help  x left the arena  · timed out", style="dim")
     parts = [Text.assemble("episodes ", *marks[-50:]), legend, Text(line, style="bold")]
     return Group(Panel.fit(_map(run.task, trail), padding=0), *parts) if trail else Group(*parts)
 

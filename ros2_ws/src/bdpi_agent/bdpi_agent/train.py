@@ -38,6 +38,6 @@ def train(options: TrainOptions) -> None:
                         Outcome.TIMEOUT.value if step["truncated"][0] else Outcome.RUNNING.value
                     )
                     outcome = "terminated" if step["terminated"][0] else outcome
-                    run.record(step, player.info["outcome"] if task else outcome)
+                    run.record(step, player.info["outcome"] if task else outcome, run.chooser)
                     trainer.on_steps(1)
                     progress.show()

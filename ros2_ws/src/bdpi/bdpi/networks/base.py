@@ -65,13 +65,12 @@ class Architecture:
         """Weights in one network."""
         return sum(map(math.prod, self.shapes.values()))
 
-    def initial_weights(self, count: int, rng: np.random.Generator, gain: float) -> Array:
+    def initial_weights(self, count: int, rng: np.random.Generator) -> Array:
         """PyTorch's default: uniform within ±1/√fan-in, for weights and biases alike."""
         parts = []
         for layer in self.layers:
             fan_in = math.prod(layer[1:])
             parts.append(rng.uniform(-1, 1, (count, layer[0] * (fan_in + 1))) / math.sqrt(fan_in))
-        parts[0] *= gain
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
     def split(self, weights: Array) -> dict[str, Array]:
@@ -91,6 +90,8 @@ class Networks(ABC):
 
     Inputs and outputs are NumPy arrays that start with the axes [network, sample].
     """
+
+    _weights: Any
 
     def __init__(
         self,
@@ -120,11 +121,12 @@ class Networks(ABC):
     def set_state(self, weights: Array, means: Array, squares: Array, steps: int) -> None:
         """Take over the arrays of `state`."""
 
-    def frozen(self) -> "Networks":
-        """A copy to predict with, which later fits of these networks leave as it is."""
-        twin = copy.copy(self)
-        twin._detach_weights()
+    def frozen(self, earlier: "Networks | None" = None, kept: float = 0.0) -> "Networks":
+        """A copy to predict with, which later fits leave alone; a share is `kept` of `earlier`."""
+        twin, weights = copy.copy(self), self._plain_weights()
+        twin._weights = weights + kept * ((earlier or self)._plain_weights() - weights)
         return twin
 
     @abstractmethod
-    def _detach_weights(self) -> None: ...
+    def _plain_weights(self) -> Any:
+        """The weights, for arithmetic."""

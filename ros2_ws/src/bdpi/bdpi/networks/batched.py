@@ -25,7 +25,7 @@ class TorchNetworks(Networks):
                 self._adam.step()
 
     def state(self) -> tuple[Array, Array, Array, int]:
-        adam = self._adam.state[self._weights]
+        (adam,) = self._adam.state.values()
         tensors = self._weights, adam["exp_avg"], adam["exp_avg_sq"]
         weights, means, squares = (tensor.detach().cpu().numpy().copy() for tensor in tensors)
         return weights, means, squares, int(adam["step"])
@@ -41,8 +41,8 @@ class TorchNetworks(Networks):
             "exp_avg_sq": self._tensor(squares),
         }
 
-    def _detach_weights(self) -> None:
-        self._weights = self._weights.detach().clone()
+    def _plain_weights(self) -> torch.Tensor:
+        return self._weights.detach()
 
     @cached_property
     def _device(self) -> torch.device:

@@ -20,10 +20,7 @@ class FusedNetworks(Networks):
 
     def fit(self, inputs: Array, targets: Array) -> None:
         arrays = self._weights, self._means, self._squares, inputs, targets
-        steps, rate = (
-            self.config.fit_steps,
-            self.config.learning_rate * (self.config.actor_lr if self.softmax else 1),
-        )
+        steps, rate = self.config.fit_steps, self.config.learning_rate
         self._share(kernel.fit, arrays, self._sizes, self.softmax, self._steps, steps, rate)
         self._steps += steps
 
@@ -33,8 +30,8 @@ class FusedNetworks(Networks):
     def set_state(self, weights: Array, means: Array, squares: Array, steps: int) -> None:
         self._weights, self._means, self._squares, self._steps = weights, means, squares, steps
 
-    def _detach_weights(self) -> None:
-        self._weights = self._weights.copy()
+    def _plain_weights(self) -> Array:
+        return self._weights
 
     @cached_property
     def _sizes(self) -> tuple[int, int, int, int]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from bdpi.config import Config
 from bdpi.networks.base import Array
-from bdpi.search.sweep import MOST_AXES, Sweep
+from bdpi.search.sweep import Sweep
 
 ZIPF_EXPONENT = 2.0
 LONGEST_HOLD = 200
@@ -27,8 +27,7 @@ class Search:
         self, config: Config, actions: int, bounds: tuple[Array, Array, Array] | None
     ) -> None:
         self._config, self._actions = config, actions
-        small = bounds is not None and len(bounds[0]) <= MOST_AXES and config.search_steps
-        self._sweep = Sweep(*bounds, actions) if bounds and small else None
+        self._sweep = Sweep(*bounds, actions) if bounds and config.search_steps else None
         self._steps, self._found = 0, False
         self._usual_reward: float | None = None
         self._goal: tuple[Array, int] | None = None  # the last success, and the action that made it
@@ -36,8 +35,24 @@ class Search:
         self._start, self._length, self._shortest = np.empty(0), 0, np.inf
         self._allowed: float | None = None  # steps that the actor gets in this episode
         self._failures = 0
-        self.successes = 0
-        self.leading = False
+        self._successes = 0
+        self._leading = False
+
+    @property
+    def knows_the_way(self) -> bool:
+        """Whether a model of the moves has a success to lead to, and has not kept failing."""
+        return self._goal is not None
+
+    @property
+    def stands_by(self) -> bool:
+        """Whether it would take over from an actor that is stuck."""
+        able = self.knows_the_way and self._config.patience > 0
+        return able and self._allowed != np.inf and not self._leading
+
+    def warm_up(self) -> None:
+        """Compile what planning needs."""
+        if self._sweep:
+            self._sweep.warm_up()
 
     def act(self, observation: Array, rng: np.random.Generator) -> int | None:
         """The index of an action, or None to leave the choice to the actor."""
@@ -49,7 +64,7 @@ class Search:
                 self._plan = [int(rng.integers(self._actions))] * length
         elif self._sweep and self._goal and not self._plan and self._is_due(rng):
             self._plan = self._sweep.repeat(observation, *self._goal, rng)
-            self.leading = True
+            self._leading = True
             if not self._plan:  # the actor has a while before the next try
                 self._allowed = self._length + SPARE_STEPS
         return self._plan.pop() if self._plan else None
@@ -68,15 +83,15 @@ class Search:
         going_on = (np.inf if usual is None else usual) / (1 - self._config.gamma)
         success = bool(steps["terminated"][-1] and rewards[-1] > going_on)
         if self._sweep and (not self._found or self._goal):
-            self._sweep.observe(steps, actions, success, self._found)
+            self._sweep.observe(steps, actions, success, exploring=not self._found)
             if success:
                 self._goal = steps["next_obs"][-1].copy(), int(actions[-1])
                 self._shortest = min(self._shortest, self._length)
         if ended:
-            self.successes += success
-            self._failures = 0 if success else self._failures + self.leading
+            self._successes += success
+            self._failures = 0 if success else self._failures + self._leading
             self._goal = self._goal if self._failures < MOST_FAILURES else None
-            self._plan, self._allowed, self.leading, self._length = [], None, False, 0
+            self._plan, self._allowed, self._leading, self._length = [], None, False, 0
         if not self._found and (success or (rewards > 0).any() or (inner != usual).any()):
             self._found, self._plan = True, []
 
@@ -84,7 +99,7 @@ class Search:
         assert self._sweep and self._goal
         patience = self._config.patience
         if self._allowed is None:
-            if self.successes <= self._config.led_episodes:
+            if self._successes <= self._config.led_episodes:
                 return True
             if not patience or self._length < patience * self._shortest:
                 return False

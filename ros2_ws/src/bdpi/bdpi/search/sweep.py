@@ -12,10 +12,10 @@ import numpy as np
 
 from bdpi.networks.base import Array, compiled
 
-MOST_AXES = 4
 MOST_CELLS, FINEST = 40_000, 64  # in the grid, and along one axis
 FIRST_RADIUS, NARROWING = 0.1, 0.7
 BORDER = 0.02  # plans keep this far inside the bounds
+STILL = 1e-4  # a smaller change is noise in the model
 LONGEST_HOLD = 40  # steps that an action gets to leave a cell
 TRIES = 8  # of each action, before there is a model
 
@@ -59,15 +59,12 @@ def _take_in(
     terminated: Array,
     angle: Array,
     bins: int,
-    clearance: Array,
     deadly: Array,
     gram: Array,
     moments: Array,
 ) -> None:
     terms = np.empty(gram.shape[1])
     for step in range(len(points)):
-        if _cell(reached[step], bins) != _cell(points[step], bins):
-            _visit(clearance, reached[step], angle, bins)
         if terminated[step]:
             deadly[_cell(reached[step], bins)] = True
             continue
@@ -91,13 +88,8 @@ def _hold(point: Array, model: Array, angle: Array, bins: int, terms: Array) -> 
             for j in range(len(terms)):
                 change += terms[j] * model[j, i]
             point[i] = (point[i] + change) % 1.0 if angle[i] else point[i] + change
-            if (
-                not angle[i]
-                and (point[i] - 0.5) * np.sign(change) > 0.5 - BORDER
-                and abs(change) > 1e-3
-            ):
-                return 0
-            if not 0 <= point[i] <= 1:
+            outward = not angle[i] and change * np.sign(point[i] - 0.5) > STILL
+            if abs(point[i] - 0.5) > 0.5 - BORDER * outward:
                 return 0
         if _cell(point, bins) != cell:
             return steps
@@ -156,17 +148,24 @@ class Sweep:
         centres = (np.indices([self._bins] * len(low)).reshape(len(low), -1) + 0.5) / self._bins
         self._inset = np.where(angle[:, None], 1, 0.5 - abs(centres - 0.5)).min(0)
 
-    def observe(self, steps: Array, actions: Array, success: bool, found: bool) -> None:
+    def observe(self, steps: Array, actions: Array, success: bool, exploring: bool) -> None:
         """Take in steps of one episode. Where it ended without `success`, plans do not go."""
         points, reached = self._points(steps["obs"]), self._points(steps["next_obs"])
-        grid = self._angle, self._bins, self._clearance, self._deadly
+        grid = self._angle, self._bins, self._deadly
         terminated = steps["terminated"] & (not success)
         _take_in(points, actions, reached, terminated, *grid, self._gram, self._moments)
+        for point, end in zip(points, reached, strict=True) if exploring else ():
+            if _cell(point, self._bins) != _cell(end, self._bins):
+                _visit(self._clearance, end, self._angle, self._bins)
+
+    def warm_up(self) -> None:
+        """Compile the kernels, at the cost of this sweep's state."""
+        self._gram[:, -1, -1], rng = TRIES, np.random.default_rng(0)
+        _visit(self._clearance, self._points(self._low[None])[0], self._angle, self._bins)
+        self.repeat(self._low, self._low, 0, rng)
 
     def explore(self, observation: Array, rng: np.random.Generator) -> list[int]:
         """Actions to somewhere new, last first; none if the model knows no way."""
-        if self._gram[:, -1, -1].min() < TRIES:
-            return []
         # Near a bound, half of what a point would reveal lies outside the space.
         wanted = np.minimum(self._clearance, self._inset) >= self._radius
         route, end = self._plan(observation, wanted, rng)
@@ -195,7 +194,10 @@ class Sweep:
     def _plan(
         self, observation: Array, wanted: Array, rng: np.random.Generator
     ) -> tuple[list[int], Array]:
-        start, order = self._points(observation[None])[0], rng.permutation(len(self._gram))
+        start = self._points(observation[None])[0]
+        if self._gram[:, -1, -1].min() < TRIES:
+            return [], start
+        order = rng.permutation(len(self._gram))
         grid = self._angle, self._bins, wanted, self._deadly
         route, end = _route(start, self._models(), order, *grid)
         return route.tolist(), end

@@ -22,6 +22,7 @@ class Episode(NamedTuple):
     total_steps: int
     total_reward: float
     outcome: str
+    unaided: bool  # by the search or a person; not in the file
 
     def __str__(self) -> str:
         return "{},{},{},{:.8g},{}\n".format(*self)
@@ -36,11 +37,18 @@ class Episodes:
         self.solved_at: int | None = None
         self._docked: deque[bool] = deque(maxlen=WINDOW)
         self._total, self._steps, self._reward = 0, 0, 0.0
+        self._unaided = True
 
     @property
     def docking_rate(self) -> float:
         """The share of the last ten episodes that docked."""
         return sum(self._docked) / max(len(self._docked), 1)
+
+    @property
+    def unaided_rate(self) -> float:
+        """The share of them in which the actor docked by itself."""
+        last = list(self.recent)[-WINDOW:]
+        return sum(e.unaided and e.outcome == Outcome.DOCKED for e in last) / max(len(last), 1)
 
     def add(self, records: Array) -> list[Episode]:
         """Return the episodes that these records end."""
@@ -50,6 +58,7 @@ class Episodes:
             if piece["first"][0] and self._steps:
                 ended.append(self._end(Outcome.ABORTED.value))
             self._steps, self._total = self._steps + len(piece), self._total + len(piece)
+            self._unaided &= bool((piece["by"] == b"agent").all())
             for reward in piece["reward"].tolist():  # in order, so that the sum is always the same
                 self._reward += reward
             if piece["terminated"][-1] or piece["truncated"][-1]:
@@ -58,8 +67,10 @@ class Episodes:
 
     def _end(self, outcome: str) -> Episode:
         self.count += 1
-        episode = Episode(self.count, self._steps, self._total, self._reward, outcome)
-        self._steps, self._reward = 0, 0.0
+        episode = Episode(
+            self.count, self._steps, self._total, self._reward, outcome, self._unaided
+        )
+        self._steps, self._reward, self._unaided = 0, 0.0, True
         self.recent.append(episode)
         self._docked.append(outcome == Outcome.DOCKED.value)
         if self.solved_at is None and sum(self._docked) >= DOCKS_TO_SOLVE:

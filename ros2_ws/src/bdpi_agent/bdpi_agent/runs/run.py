@@ -73,7 +73,12 @@ class Run:
         """The run's total."""
         return self.log.count
 
-    def record(self, step: Array, outcome: str, by: str = "agent", step_id: int = 0) -> None:
+    @property
+    def chooser(self) -> str:
+        """Which part of the learner chose the last action, as the log names it."""
+        return "search" if self.learner.searched else "agent"
+
+    def record(self, step: Array, outcome: str, by: str, step_id: int = 0) -> None:
         """Keep one step, an array of one row as the learner takes it."""
         record = np.array([(*step[0].item(), step_id, by, outcome, 0)], self.log.dtype)
         with self.learner.lock:

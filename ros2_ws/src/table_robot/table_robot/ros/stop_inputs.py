@@ -5,11 +5,13 @@ from collections.abc import Callable
 from functools import partial
 
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from rclpy.subscription import SubscriptionEventCallbacks
 from std_msgs.msg import Bool
 
 from table_robot.base import Fault
 from table_robot.ros import contract
+from table_robot.ros.process import steady_timer
 from table_robot.ros.topics import ANY_PUBLISHER, LAST_WORD
 
 NAMES = ("estop", "hazard")
@@ -23,12 +25,11 @@ class StopInputs:
     def __init__(self, node: Node, on_stop: Callable[[Fault], None]) -> None:
         self._node, self._on_stop, self._began = node, on_stop, time.monotonic()
         self._on: dict[str, bool] = {}
+        self._latched: set[str] = set()
         for name in NAMES:
-            for qos in (ANY_PUBLISHER, contract.RELIABLE, LAST_WORD):
-                quiet = SubscriptionEventCallbacks(use_default_callbacks=False)  # one may not match
-                node.create_subscription(
-                    Bool, name, partial(self._take, name), qos, event_callbacks=quiet
-                )
+            self._subscribe(name, ANY_PUBLISHER)
+            self._subscribe(name, contract.RELIABLE)
+        steady_timer(node, 0.5, self._look_for_latches)
 
     def check_off(self) -> None:
         """Raise a fault if an input is on."""
@@ -41,13 +42,24 @@ class StopInputs:
         age = time.monotonic() - self._began
         if age < DISCOVERY:
             raise Fault("starting", "looking for emergency stops; try again in a few seconds")
-        for name in NAMES if age < LATCH_DELAY else ():
+        for name in self._latched - set(self._on) if age < LATCH_DELAY else ():
+            raise Fault(name, "waiting for the input's latched value")
+
+    def _look_for_latches(self) -> None:
+        """A latched subscription is made only when needed, as other publishers warn about it."""
+        for name in set(NAMES) - self._latched:
             publishers = self._node.get_publishers_info_by_topic(
                 self._node.resolve_topic_name(name)
             )
-            latched = any(p.qos_profile.durability == LAST_WORD.durability for p in publishers)
-            if latched and name not in self._on:
-                raise Fault(name, "waiting for the input's latched value")
+            if any(p.qos_profile.durability == LAST_WORD.durability for p in publishers):
+                self._latched.add(name)
+                self._subscribe(name, LAST_WORD)
+
+    def _subscribe(self, name: str, qos: QoSProfile) -> None:
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)  # it may not match
+        self._node.create_subscription(
+            Bool, name, partial(self._take, name), qos, event_callbacks=quiet
+        )
 
     def _take(self, name: str, message: Bool) -> None:
         was_on, self._on[name] = self._on.get(name), message.data

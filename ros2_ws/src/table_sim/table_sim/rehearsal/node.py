@@ -52,6 +52,8 @@ class Rehearsal(Shell):
         self._fixes = node.create_publisher(PoseStamped, topic, contract.RELIABLE)
         self._truth = node.create_publisher(Odometry, TRUTH, contract.RELIABLE)
         node.create_service(Trigger, "carry_to_start", self._carry_to_start)
+        node.create_service(Trigger, "toggle_odometry", self._toggle_odometry)
+        self._silent = False
         steady_timer(node, CONTROL_PERIOD / 4, self._keep_up)
         print(
             f"posing as {options.base} on {where}; --localiser {self._fixes.topic_name}", flush=True
@@ -72,6 +74,10 @@ class Rehearsal(Shell):
     def _carry_to_start(self, _: Any, response: Any) -> Any:
         self._base.carry_to(self._start)
         response.success = True
+        return response
+
+    def _toggle_odometry(self, _: Any, response: Any) -> Any:
+        self._silent, response.success = not self._silent, True
         return response
 
     def _keep_up(self) -> None:
@@ -98,6 +104,8 @@ class Rehearsal(Shell):
         fix.header.stamp, fix.header.frame_id = contract.stamp(stamp), "map"
         contract.write_pose(fix.pose, report.fix)
         self._fixes.publish(fix)
+        if self._silent:
+            return
         if self._chair:
             self._chair.tell(report)
             return

@@ -1,0 +1,125 @@
+"""The driver and the agent as real processes on a rehearsed base: how soon they stop and answer.
+
+python benchmarks/safety.py stops    # from a fault to a velocity of zero in force on the base
+python benchmarks/safety.py answers  # from a result to the agent's command, under `paper`
+"""
+
+import argparse
+import os
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
+from nav_msgs.msg import Odometry
+from std_msgs.msg import Bool, Int64MultiArray, String
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from helpers.probe import Probe
+from helpers.processes import Processes, wait_for
+from helpers.rig import Rig
+from table_robot import wire
+from table_robot.body import Result
+from table_robot.ros import contract
+from table_robot.task import Outcome, load_task
+
+DOMAIN = 19
+
+
+@contextmanager
+def stage() -> Iterator[tuple[Processes, Probe]]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Processes(Path(folder))) as processes,
+        closing(Probe(DOMAIN)) as probe,
+    ):
+        yield processes, probe
+
+
+def report(name: str, seconds: list[float]) -> None:
+    print(f"{name}: worst of {len(seconds)}, {1e3 * max(seconds):.0f} ms", flush=True)
+
+
+def stops(base: str, repeats: int = 5) -> None:
+    with stage() as (processes, probe):
+        rig = Rig(processes, probe, base)
+        estop = probe.publisher(Bool, "/robot/estop")
+        faults = {
+            "emergency stop": lambda on: estop.publish(Bool(data=on)),
+            "odometry falls silent": lambda _: probe.call("/rehearsal/toggle_odometry"),
+            "driver hangs": lambda on: rig.driver.send_signal(
+                signal.SIGSTOP if on else signal.SIGCONT
+            ),
+        }
+        if base == "whill":
+            faults["dead-man falls silent"] = lambda on: setattr(rig, "held", not on)
+        for name, switch in faults.items():
+            times = []
+            for _ in range(repeats):
+                rig.drive()
+                times.append(rig.seconds_to_stop(partial(switch, True)))
+                switch(False)
+                probe.call("/robot/disarm")
+            report(f"{base}, {name}", times)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL):
+            rig.drive()
+            report(
+                f"{base}, {number.name}",
+                [rig.seconds_to_stop(partial(rig.driver.signal_all, number))],
+            )
+            rig.driver.wait()
+            rig.start_driver()
+
+
+def answers(count: int) -> None:
+    """The probe is the body, at 50 steps a second, so that the agent is always updating."""
+    with stage() as (processes, probe):
+        node, task, answered = probe.node, load_task(), {}
+        node.create_publisher(String, "/robot/task", contract.LATCHED).publish(
+            String(data=task.to_yaml())
+        )
+        poses = node.create_publisher(Odometry, f"/robot/{wire.MOTION_ODOM}", contract.LATCHED)
+        results = node.create_publisher(
+            DiagnosticArray, f"/robot/{wire.MOTION_RESULT}", contract.LATCHED
+        )
+        node.create_subscription(
+            Int64MultiArray,
+            f"/robot/{wire.COMMAND}",
+            lambda m: answered.setdefault(m.data[1], time.perf_counter()),
+            contract.RELIABLE,
+        )
+        processes.bdpi("agent", "--preset", "paper")
+        delays, message = [], contract.odometry_message()
+        for step_id in range(count + 1):
+            result = Result(
+                step_id, 0, "agent", Outcome.RUNNING, task.start.pose.moved(0, 0.1 * step_id)
+            )
+            contract.write_odometry(message, time.time_ns(), result.pose)
+            second_half, sent = (
+                contract.result_message(message.header.stamp, result),
+                time.perf_counter(),
+            )
+            poses.publish(message)
+            results.publish(second_half)
+            time.sleep(0.02)
+            delays.append(wait_for(lambda: answered.get(step_id)) - sent)  # noqa: B023
+        median, p99, worst = 1e3 * np.percentile(delays[1:], [50, 99, 100])
+        print(f"{count} answers: median {median:.2f} ms, p99 {p99:.2f} ms, worst {worst:.1f} ms")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["stops", "answers"])
+    os.environ.update(ROS_DOMAIN_ID=str(DOMAIN), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+    if parser.parse_args().what == "answers":
+        answers(1500)
+    else:
+        stops("turtlebot3")
+        stops("whill")

@@ -1,0 +1,104 @@
+"""One `paper` update against a plain PyTorch loop of the same 1,600 Adam steps, in one run.
+
+python benchmarks/update.py              # the ratios
+python benchmarks/update.py --crossover  # the two back ends against each other, by size
+NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES= python benchmarks/update.py  # without AVX-512
+"""
+
+import argparse
+import timeit
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from gymnasium.spaces import Box, Discrete, Space
+
+from bdpi.config import configure
+from bdpi.learner import Learner
+
+CASES = {
+    "Table, 3 inputs": (Box(-4, 4, (3,)), 3, 32),
+    "FrozenLake, 64 states": (Discrete(64), 4, 32),
+    "Five Rooms, 783 states": (Discrete(783), 4, 32),
+    "LunarLander, 8 inputs, 256 units": (Box(-4, 4, (8,)), 4, 256),
+}
+
+
+def milliseconds(job: Callable[[], object], repeats: int) -> float:
+    """The median of several calls, after one to warm up."""
+    job()
+    return 1e3 * float(np.median(timeit.repeat(job, number=1, repeat=repeats)))
+
+
+def filled(space: Space, actions: int, preset: str, threads: int = 1, **settings) -> Learner:
+    """A learner with 5,000 random steps in its buffer."""
+    learner = Learner.fresh(space, Discrete(actions), configure(preset, **settings), 0, threads)
+    rng, steps = np.random.default_rng(0), np.zeros(5000, learner.spaces.step_dtype)
+    space.seed(0)
+    for field in ("obs", "next_obs"):
+        steps[field] = [space.sample() for _ in steps]
+    steps["action"], steps["reward"] = rng.integers(actions, size=5000), rng.normal(size=5000)
+    learner.remember(steps)
+    return learner
+
+
+def plain_loop(inputs: int, units: int, outputs: int) -> Callable[[], None]:
+    """The Adam steps alone: no targets, no sampling and no softmax."""
+    torch.set_num_threads(1)
+    layers = torch.nn.Linear(inputs, units), torch.nn.Tanh(), torch.nn.Linear(units, outputs)
+    net = torch.nn.Sequential(*layers)
+    adam, x, y = (
+        torch.optim.Adam(net.parameters(), 1e-4),
+        torch.rand(256, inputs),
+        torch.rand(256, outputs),
+    )
+
+    def run() -> None:
+        for _ in range(1600):
+            adam.zero_grad()
+            torch.nn.functional.mse_loss(net(x), y).backward()
+            adam.step()
+
+    return run
+
+
+def ratios() -> None:
+    for name, (space, actions, units) in CASES.items():
+        inputs = int(space.n) if isinstance(space, Discrete) else space.shape[0]
+        plain = milliseconds(plain_loop(inputs, units, actions), 3)
+        line = f"{name}: plain loop {plain:.0f} ms"
+        for threads in (1, 2):
+            ours = milliseconds(filled(space, actions, "paper", threads, hidden=units).update, 15)
+            line += f"; {threads} thread{'s' * (threads > 1)} {ours:.1f} ms, {plain / ours:.0f}×"
+        print(line, flush=True)
+    table = filled(Box(np.float32([0, 0, -np.pi]), np.float32([1, 1, np.pi])), 3, "default")
+    print(f"Table, default preset: {milliseconds(table.update, 200):.2f} ms")
+
+
+def crossover() -> None:
+    for inputs, units in (
+        (8, 256),
+        (32, 256),
+        (64, 256),
+        (128, 256),
+        (256, 256),
+        (32, 2048),
+        (512, 512),
+    ):
+        space, times = Box(-4, 4, (inputs,)), []
+        for backend in ("fused", "torch"):
+            learner = filled(
+                space, 4, "paper", hidden=units, backend=backend, critics=4, fit_steps=5
+            )
+            times.append(f"{backend} {milliseconds(learner.update, 3):.0f} ms")
+        print(
+            f"{inputs} inputs, {units} units, {units * (inputs + 4):,} weights:",
+            ", ".join(times),
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--crossover", action="store_true")
+    (crossover if parser.parse_args().crossover else ratios)()
