@@ -40,7 +40,6 @@ class Config(BaseModel):
     patience: float = Field(
         1.5, ge=0, description="Lead once the actor is this much slower; 0: never"
     )
-    noise: float = Field(0.0, ge=0, le=1, description="Share of the actor's actions made at random")
     backend: Literal["auto", "fused", "torch"] = Field("auto", description="Network back end")
     device: str = Field("cpu", pattern=r"^(cpu|cuda(:\d+)?)$", description="`cpu` or `cuda[:N]`")
 
@@ -73,7 +72,6 @@ PRESETS = {
         search_steps=0,
         led_episodes=0,
         patience=0,
-        noise=0,
     ),
 }
 

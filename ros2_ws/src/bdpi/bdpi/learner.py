@@ -87,8 +87,6 @@ class Learner:
         self.searched = index is not None
         if index is not None:
             return index + self.spaces.first_action
-        if self.config.noise and self.acting_rng.random() < self.config.noise:
-            return int(self.acting_rng.integers(self.spaces.actions)) + self.spaces.first_action
         # With the search standing by, the actor is put to its real test: its likeliest action.
         rng = None if self.search.stands_by else self.acting_rng
         return int(self.choose(observation[None], rng)[0])

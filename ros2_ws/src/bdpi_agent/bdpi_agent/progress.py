@@ -36,8 +36,7 @@ class Progress:
             "steps": self._run.steps,
             "episodes": episodes.count,
             "updates": self._run.learner.updates,
-            "docking_rate": episodes.docking_rate,
-            "unaided_rate": episodes.unaided_rate,
+            **episodes.rates,
             "steps_per_second": round((self._run.steps - before) / (time.monotonic() - then), 1),
             "solved_at": episodes.solved_at or "",
         }

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +38,7 @@ class _Part(NamedTuple):
     counts: Counter[str]
 
 
+@cache
 def _about(topic: str) -> tuple[str, str]:
     """The type and the offered QoS of one of our topics."""
     kind, durability = TOPICS[max((n for n in TOPICS if topic.endswith(f"/{n}")), key=len)]
@@ -154,7 +156,9 @@ class BagWriter:
             "relative_file_paths": [part.name for part in parts],
             "files": [{"path": part.name, **_span(part)} for part in parts],
         }
-        text = yaml.safe_dump({"rosbag2_bagfile_information": information}, sort_keys=False)
+        text = yaml.dump(
+            {"rosbag2_bagfile_information": information}, Dumper=yaml.CSafeDumper, sort_keys=False
+        )
         write_atomically(self._folder / "metadata.yaml", text.encode())
 
 

@@ -1,6 +1,7 @@
 """Episodes, as they follow from the log, and `episodes.csv`."""
 
 from collections import deque
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,20 +36,18 @@ class Episodes:
         self.count = 0
         self.recent: deque[Episode] = deque(maxlen=REMEMBERED)
         self.solved_at: int | None = None
-        self._docked: deque[bool] = deque(maxlen=WINDOW)
         self._total, self._steps, self._reward = 0, 0, 0.0
         self._unaided = True
 
     @property
-    def docking_rate(self) -> float:
-        """The share of the last ten episodes that docked."""
-        return sum(self._docked) / max(len(self._docked), 1)
-
-    @property
-    def unaided_rate(self) -> float:
-        """The share of them in which the actor docked by itself."""
+    def rates(self) -> dict[str, float]:
+        """The share of the last ten episodes that docked, and that the actor docked by itself."""
         last = list(self.recent)[-WINDOW:]
-        return sum(e.unaided and e.outcome == Outcome.DOCKED for e in last) / max(len(last), 1)
+        docked, count = [e for e in last if e.outcome == Outcome.DOCKED], max(len(last), 1)
+        return {
+            "docking_rate": len(docked) / count,
+            "unaided_rate": sum(e.unaided for e in docked) / count,
+        }
 
     def add(self, records: Array) -> list[Episode]:
         """Return the episodes that these records end."""
@@ -72,8 +71,8 @@ class Episodes:
         )
         self._steps, self._reward, self._unaided = 0, 0.0, True
         self.recent.append(episode)
-        self._docked.append(outcome == Outcome.DOCKED.value)
-        if self.solved_at is None and sum(self._docked) >= DOCKS_TO_SOLVE:
+        last = islice(reversed(self.recent), WINDOW)
+        if not self.solved_at and sum(e.outcome == Outcome.DOCKED for e in last) >= DOCKS_TO_SOLVE:
             self.solved_at = self._total
         return episode
 

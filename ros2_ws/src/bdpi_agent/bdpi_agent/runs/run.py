@@ -64,7 +64,6 @@ class Run:
         self.log.open()
         self.cleanup.callback(self.log.close)
         self._scalars = Scalars(folder / layout.TENSORBOARD, self.steps)
-        self.cleanup.callback(self._scalars.close)
         self._flushed_at = self._saved_at = time.monotonic()
         self._saved = saved, learner.updates
 
@@ -105,7 +104,7 @@ class Run:
         self.log.sync()  # first, so that no other file ever runs ahead of the log
         if episodes:
             append_csv(self.folder / layout.EPISODES, episodes)
-        self._scalars.write(self.steps, episodes, self.episodes.docking_rate if self.task else None)
+        self._scalars.write(self.steps, episodes, self.episodes.rates if self.task else {})
         self._flushed_at = time.monotonic()
 
     def _checkpoint(self) -> None:

@@ -1,41 +1,37 @@
 """A run's curves, for TensorBoard."""
 
 import time
-from functools import cached_property
 from pathlib import Path
-from typing import Any
+
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from bdpi_agent.runs.episodes import Episode
 
 
 class Scalars:
-    """Writes against the run's total steps."""
+    """Writes against the run's total steps, into a file of its own for each start."""
 
     def __init__(self, folder: Path, steps: int) -> None:
-        self._folder, self._steps, self._time = folder, steps, time.monotonic()
+        self._path = folder / f"events.out.tfevents.{time.time_ns()}"
+        self._steps, self._time = steps, time.monotonic()
 
-    @cached_property
-    def _writer(self) -> Any:
-        from tensorboardX import SummaryWriter  # slow to import, and not needed for the first step
-
-        return SummaryWriter(
-            str(self._folder.absolute()), flush_secs=2, filename_suffix=f".{self._steps}"
-        )
-
-    def write(self, steps: int, episodes: list[Episode], docking_rate: float | None) -> None:
+    def write(self, steps: int, episodes: list[Episode], rates: dict[str, float]) -> None:
         """Add what has happened since the last call."""
-        now = time.monotonic()
+        now, points = time.monotonic(), []
         for episode in episodes:
-            self._writer.add_scalar("episode/return", episode.total_reward, episode.total_steps)
-            self._writer.add_scalar("episode/steps", episode.steps, episode.total_steps)
-        if episodes and docking_rate is not None:
-            self._writer.add_scalar("episode/docking_rate", docking_rate, steps)
+            points.append(("episode/return", episode.total_reward, episode.total_steps))
+            points.append(("episode/steps", episode.steps, episode.total_steps))
+        points += [(f"episode/{name}", rate, steps) for name, rate in rates.items() if episodes]
         if steps > self._steps:
-            rate = (steps - self._steps) / (now - self._time)
-            self._writer.add_scalar("time/steps_per_second", rate, steps)
+            points.append(
+                ("time/steps_per_second", (steps - self._steps) / (now - self._time), steps)
+            )
         self._steps, self._time = steps, now
-
-    def close(self) -> None:
-        """Write out what is queued."""
-        if "_writer" in vars(self):
-            self._writer.close()
+        if points:
+            self._path.parent.mkdir(exist_ok=True)
+            with self._path.open("ab") as file:
+                for tag, value, step in points:
+                    summary = {"value": [{"tag": tag, "simple_value": value}]}
+                    event = Event(wall_time=time.time(), step=step, summary=summary)
+                    RecordWriter(file).write(event.SerializeToString())
