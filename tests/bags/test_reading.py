@@ -15,6 +15,7 @@ from bdpi_agent.bags import decoding
 from bdpi_agent.bags.contents import read_bag
 from bdpi_agent.cli import main
 from made_bags import ODOMETRY, STORE, STORE1, odometry, write_bag
+from table_robot import wire
 from table_robot.geometry import Pose
 
 LINE = [(0.05 * i, Pose(0.005 * i, 1, 0), 0.1, 0.0) for i in range(201)]
@@ -234,7 +235,7 @@ def test_the_quick_decoder_agrees_with_rosbags(frame, child, pose, linear, angul
         (STORE.serialize_cdr(message, ODOMETRY, little_endian=False), False),
         (STORE1.serialize_ros1(odometry(sample, frame, child, STORE1), ODOMETRY), True),
     ):
-        row, name = decoding.odometry_row(bytes(data), ros1)
+        stamp, row, name = decoding.odometry_row(bytes(data), ros1)
         assert name.startswith(frame.encode())
-        expected = [1_700_000_000.25, *pose, abs(linear), abs(angular)]
-        assert decoding.planar(np.array([row]))[0] == pytest.approx(expected, rel=1e-12, abs=1e-9)
+        assert (stamp, *row[6:]) == (1_700_000_000_250_000_000, linear, 0, angular)
+        assert tuple(wire.planar_pose(*row[:6])) == pytest.approx(tuple(pose), abs=1e-9)

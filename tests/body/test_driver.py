@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from driver import seek_edges, step_errors
 from helpers.runs import task_file
+from robot_learning import run_on_robot
 from table_robot.base import CONTROL_PERIOD, Fault
 from table_robot.driver.localisation import DriftBound
 from table_robot.driver.obstacles import Obstacles
@@ -317,3 +318,10 @@ def test_the_drift_bound_holds_for_any_errors_within_its_share(moves):
 )
 def test_a_gamepad_is_read(axes, buttons, wish):
     assert read_gamepad(load_task(), axes, buttons) == wish
+
+
+def test_the_agent_learns_table_through_the_driver():
+    result = run_on_robot("turtlebot3", seed=2)
+    assert result["solved_at"]
+    assert result["docked"] >= 9
+    assert result["fault"] is None

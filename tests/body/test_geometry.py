@@ -3,8 +3,10 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from transforms3d.euler import euler2quat
 
 from table_robot.geometry import Pose, wrap
+from table_robot.wire import planar_pose
 
 LENGTHS, ANGLES = st.floats(-10, 10), st.floats(-3, 3)
 POSES = st.builds(Pose, LENGTHS, LENGTHS, ANGLES)
@@ -32,3 +34,9 @@ def test_an_arc_is_its_two_halves(pose, forward, turn):
 
 def test_a_quarter_circle_to_the_left():
     assert Pose(0, 0, 0).moved(math.pi / 2, math.pi / 2) == pytest.approx((1, 1, math.pi / 2))
+
+
+@given(st.floats(-1, 1), st.floats(-1, 1), ANGLES, st.floats(0.1, 10))
+def test_a_heading_is_read_from_a_tilted_quaternion_of_any_length(roll, pitch, yaw, length):
+    w, *xyz = length * euler2quat(roll, pitch, yaw)
+    assert planar_pose(0, 0, *xyz, w).yaw == pytest.approx(yaw, abs=1e-9)

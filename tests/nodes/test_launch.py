@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from helpers.processes import wait_for
 from helpers.runs import logged
 
 pytestmark = pytest.mark.skipif(
@@ -50,3 +51,14 @@ def test_the_simulation_ends_well_once_it_has_its_steps(processes, workspace, tm
 def test_a_mistake_fails_the_launch(processes, workspace, argument, message):
     command = launch(processes, workspace, "table_sim.launch.py", argument).ends_with(1)
     assert message in command.out + command.err
+
+
+def test_a_rehearsed_robot_learns_and_its_bag_is_replayed(processes, workspace, tmp_path):
+    rehearsal = processes.bdpi("rehearse", "--base", "turtlebot3")
+    wait_for(lambda: "posing" in rehearsal.out)
+    arguments = "base:=turtlebot3", "arm:=true", "steps:=5", "run_dir:=run"
+    launch(processes, workspace, "robot.launch.py", *arguments).ends_with(0)
+    assert len(logged(tmp_path / "run")) == 5
+    replay = launch(processes, workspace, "replay.launch.py", "bag:=run", "speed:=10").ends_with(0)
+    assert "played" in replay.out
+    launch(processes, workspace, "table_sim.launch.py", "bag:=[run, run]", "steps:=5").ends_with(0)

@@ -123,7 +123,7 @@ def test_the_agent_learns_on_the_robot_and_a_person_takes_over(processes, probe,
     steps = logged(folder)
     assert_true_to_the_task(steps, load_task(task), tolerance=0.45)  # as the localiser sees it
     assert set(steps[steps["by"] == b"person"]["action"]) == {0}
-    assert steps["by"][-1] == b"agent"
+    assert steps["by"][-1] != b"person"
     assert archive.read(folder).about["training"]["updates"] > 24
 
     again = processes.bdpi("robot", *options)

@@ -40,11 +40,12 @@ def all_gone(nodes):
 
 def test_the_agent_learns_to_dock_and_its_model_drives(processes, tmp_path):
     folder = tmp_path / "my run"
-    command = processes.bdpi("sim", "--steps", 12_000, "--run-dir", folder).ends_with(0)
+    command = processes.bdpi("sim", "--steps", 9_000, "--seed", 1, "--run-dir", folder).ends_with(0)
     outcomes = [row["outcome"] for row in episodes(folder)]
     assert outcomes[-20:].count("docked") >= 19
     assert "solved at step" in command.out
-    assert len(logged(folder)) == 12_000
+    assert (logged(folder)["by"][-1000:] == b"agent").mean() > 0.9  # the actor, not the search
+    assert len(logged(folder)) == 9_000
     assert_true_to_the_task(logged(folder))
     result = json.loads(processes.bdpi("eval", folder, "--episodes", 20, "--json").ends_with(0).out)
     assert result["success_rate"] >= 0.9

@@ -21,7 +21,9 @@ def play(env, actions):
     return obs
 
 
-@both
+@pytest.mark.parametrize(
+    "env_id", ["bdpi/Table-v0", "bdpi/TableBullet-v0", "bdpi/WheelchairBullet-v0"]
+)
 @pytest.mark.filterwarnings("error")
 def test_gymnasium_accepts_it(env_id):
     check_env(gymnasium.make(env_id, render_mode="rgb_array").unwrapped)
@@ -72,3 +74,13 @@ def test_starts_vary_as_asked():
 
     assert abs(starts("varied") - 0.1).max(0) == pytest.approx([0.01, 0.01, 0.05], rel=0.05)
     assert np.ptp(starts("random"), axis=0) == pytest.approx([1, 1, 2 * math.pi], rel=0.05)
+
+
+def test_the_wheelchair_reverses_and_its_walls_are_real():
+    env = gymnasium.make("bdpi/WheelchairBullet-v0")
+    assert play(env, [2] * 5 + [3] * 2) == pytest.approx([0.65, 0.5, 0], abs=0.005)
+    world = env.unwrapped.world
+    world.drive(0.3, 0)
+    while not world.crashed and world.now() < 30:
+        world.advance()
+    assert world.read().pose.x == pytest.approx(4 - 0.725, abs=0.02)

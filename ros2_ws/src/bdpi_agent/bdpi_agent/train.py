@@ -22,7 +22,9 @@ def train(options: TrainOptions) -> None:
     ours = options.env_id.startswith("bdpi/")
     if options.task and not ours:
         raise ValueError(f"{options.env_id} is no docking environment, so it takes no task")
-    task_name = options.task or (task_for(options.run_dir) if ours else None)
+    task_name = options.task or (
+        task_for(options.run_dir) if options.env_id.startswith("bdpi/Table") else None
+    )
     with make_env(options.env_id, **({"task": task_name} if task_name else {})) as env:
         task = getattr(env.unwrapped, "task", None) if ours else None
         spaces = env.observation_space, env.action_space

@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-from transforms3d.euler import quat2euler
-
 from table_robot.body import Result
 from table_robot.geometry import Pose
 from table_robot.task import Outcome
@@ -21,15 +19,15 @@ def nanoseconds(message: Any) -> int:
     return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
 
 
-def quaternion_zw(yaw: float) -> tuple[float, float]:
-    """The two parts of a planar heading's quaternion that are not zero."""
-    return math.sin(yaw / 2), math.cos(yaw / 2)
+def planar_pose(x: float, y: float, qx: float, qy: float, qz: float, qw: float) -> Pose:
+    """A position and a quaternion of any length, as a pose in the plane."""
+    return Pose(x, y, math.atan2(2 * (qw * qz + qx * qy), qw * qw + qx * qx - qy * qy - qz * qz))
 
 
 def read_pose(pose: Any) -> Pose:
     """The planar part of a `geometry_msgs/Pose`."""
     q = pose.orientation
-    return Pose(pose.position.x, pose.position.y, quat2euler((q.w, q.x, q.y, q.z))[2])
+    return planar_pose(pose.position.x, pose.position.y, q.x, q.y, q.z, q.w)
 
 
 def result_values(result: Result) -> dict[str, object]:
@@ -47,7 +45,11 @@ class ResultPairing:
 
     def add_odometry(self, message: Any) -> Result | None:
         """Take a message from `motion/odom`."""
-        return self._add(self._poses, nanoseconds(message), read_pose(message.pose.pose))
+        return self.add_pose(nanoseconds(message), read_pose(message.pose.pose))
+
+    def add_pose(self, time: int, pose: Pose) -> Result | None:
+        """Take what such a message holds."""
+        return self._add(self._poses, time, pose)
 
     def add_result(self, message: Any) -> Result | None:
         """Take a message from `motion/result`."""

@@ -10,13 +10,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 64
-PARTIALS = 16  # a sum over samples is kept as this many partial sums until the batch ends
+# A sum over samples is kept as one register of partial sums until the batch ends.
+PARTIALS = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _FUSABLE = ("contract",)  # a multiply and an add may become one FMA; nothing is reordered

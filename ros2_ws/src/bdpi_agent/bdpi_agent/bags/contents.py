@@ -1,11 +1,11 @@
 """What a bag holds that can be learnt from: odometry and, if it is one of ours, results."""
 
+import math
 import struct
 from array import array
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,12 +48,8 @@ class _Body:
         self.pairing, self.results = wire.ResultPairing(), list[Result]()
         self.tasks: set[str] = set()
 
-    def add(self, name: str, message: Any) -> None:
-        if name == wire.TASK:
-            self.tasks.add(message.data)
-            return
-        add = self.pairing.add_odometry if name == wire.MOTION_ODOM else self.pairing.add_result
-        if result := add(message):
+    def keep(self, result: Result | None) -> None:
+        if result:
             self.results.append(result)
 
 
@@ -69,16 +65,23 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
     frames: dict[str, bytes] = {}
     bodies: dict[str, _Body] = defaultdict(_Body)
     roles: dict[Topic, str | None] = {}
-    unreadable = 0
+    unreadable, nobody = 0, _Body()
     for topic, _, data in messages(path, catalogue):
         if topic not in roles:
             roles[topic] = None if topic.ros1 else our_name(topic.name, topic.type)
+        name = roles[topic]
+        body = bodies[topic.name.removesuffix(name)] if name else nobody
         try:
             if topic.type == decoding.ODOMETRY:
-                row, frames[topic.name] = decoding.odometry_row(data, topic.ros1)
-                rows[topic.name].extend(row)
-            if name := roles[topic]:
-                bodies[topic.name.removesuffix(name)].add(name, decoding.decode(data, topic.type))
+                stamp, numbers, frames[topic.name] = decoding.odometry_row(data, topic.ros1)
+                pose, speed = wire.planar_pose(*numbers[:6]), math.hypot(numbers[6], numbers[7])
+                rows[topic.name].extend((stamp / 1e9, *pose, speed, abs(numbers[8])))
+                if name:
+                    body.keep(body.pairing.add_pose(stamp, pose))
+            elif name == wire.MOTION_RESULT:
+                body.keep(body.pairing.add_result(decoding.decode(data, topic.type)))
+            elif name == wire.TASK:
+                body.tasks.add(decoding.decode(data, topic.type).data)
         except (struct.error, ValueError):
             unreadable += 1
     if unreadable:
@@ -87,18 +90,16 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
     chosen = _choose(path, list(rows), odom_topic)
     active = {prefix: body for prefix, body in bodies.items() if body.results}
     own = [prefix for prefix in active if chosen in (prefix + wire.ODOM, prefix + wire.MOTION_ODOM)]
-    body = active[own[0]] if own else _Body()
+    body = active[own[0]] if own else nobody
     if len(active) == 1 and not odom_topic:
         (body,) = active.values()
     tasks = {parse_task(text, f"the task in {path}") for text in body.tasks}
     if len(tasks) > 1:
         raise ValueError(f"{path} holds more than one task: record each in a bag of its own")
-    table = np.frombuffer(rows[chosen or ""]).reshape(-1, decoding.ODOMETRY_COLUMNS)
+    table = np.frombuffer(rows[chosen or ""]).reshape(-1, 6)
     in_arena = frames.get(chosen or "", b"").rstrip(b"\0") == wire.ARENA_FRAME.encode()
     topics, task = list(catalogue.topics.values()), next(iter(tasks), None)
-    return Contents(
-        topics, catalogue.warnings, chosen, decoding.planar(table), in_arena, body.results, task
-    )
+    return Contents(topics, catalogue.warnings, chosen, table, in_arena, body.results, task)
 
 
 def _choose(path: str | Path, found: list[str], asked: str | None) -> str | None:

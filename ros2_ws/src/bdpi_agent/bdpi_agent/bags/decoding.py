@@ -4,15 +4,11 @@ import struct
 from functools import cache
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 ODOMETRY = "nav_msgs/msg/Odometry"
 RESULT = "diagnostic_msgs/msg/DiagnosticArray"
 TEXT = "std_msgs/msg/String"
 COMMAND = "std_msgs/msg/Int64MultiArray"
 
-ODOMETRY_COLUMNS = 10
 _LAYOUTS = {
     order: (
         struct.Struct(f"{order}iII"),
@@ -31,17 +27,17 @@ def typestore() -> Any:
     return get_typestore(Stores.ROS2_HUMBLE)
 
 
-def odometry_row(data: bytes, ros1: bool) -> tuple[tuple[float, ...], bytes]:
-    """Stamp, x, y, the quaternion, the velocity (x, y, yaw) and the frame of an Odometry.
+def odometry_row(data: bytes, ros1: bool) -> tuple[int, tuple[float, ...], bytes]:
+    """An Odometry's stamp in ns; its x, y, quaternion and velocity (x, y, yaw); and its frame.
 
-    There are millions of these, and only ten of their 85 numbers matter.
+    There are millions of these, and only nine of their 85 numbers matter.
     """
     header, length, numbers = _LAYOUTS["<" if ros1 or data[1:2] == b"\1" else ">"]
     seconds, nanos, frame_size = header.unpack_from(data, 4)  # after `seq`, or CDR's own header
     at = 16 + frame_size if ros1 else (16 + frame_size + 3) & ~3
     at += 4 + length.unpack_from(data, at)[0]
     at = at if ros1 else ((at + 3) & ~7) + 4
-    return (seconds + nanos * 1e-9, *numbers.unpack_from(data, at)), data[16 : 16 + frame_size]
+    return seconds * 10**9 + nanos, numbers.unpack_from(data, at), data[16 : 16 + frame_size]
 
 
 def decode(data: bytes, kind: str) -> Any:
@@ -52,14 +48,6 @@ def decode(data: bytes, kind: str) -> Any:
         return typestore().deserialize_cdr(data, kind)
     except (SerdeError, AssertionError, IndexError) as error:
         raise ValueError(f"not a {kind}") from error
-
-
-def planar(table: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Rows of `odometry_row` as stamp, x, y, yaw, speed and turning rate."""
-    stamp, x, y, qx, qy, qz, qw, vx, vy, turning = table.T
-    with np.errstate(all="ignore"):
-        yaw = np.arctan2(2 * (qw * qz + qx * qy), qw**2 + qx**2 - qy**2 - qz**2)
-        return np.column_stack([stamp, x, y, yaw, np.hypot(vx, vy), abs(turning)])
 
 
 def as_cdr(data: bytes, kind: str, ros1: bool) -> bytes:

@@ -46,7 +46,7 @@ class Recorder:
                 for _ in range(len(self._queue)):
                     topic, data = self._queue.popleft()
                     if topic in (wire.ODOM, wire.MOTION_ODOM):
-                        stamp = round(odometry_row(data, ros1=False)[0][0] * 1e9)
+                        stamp = odometry_row(data, ros1=False)[0]
                         ahead = 0 if newest is None else stamp - newest
                         if newest is None or ahead > 0 or ahead < -LONGEST_PAUSE:
                             now, newest = now + min(max(ahead, 0), LONGEST_PAUSE), stamp

@@ -15,4 +15,4 @@ UNFINISHED = ".creating"  # present until a new run's files are all in place
 def holds_run(folder: Path) -> bool:
     """Whether there is anything here that a new run would overwrite."""
     present = any((folder / name).exists() for name in (CONFIG, TASK, LOG, IMPORTED, BAG, EPISODES))
-    return (present or any(folder.glob("*.safetensors"))) and not (folder / UNFINISHED).exists()
+    return (present or any(folder.glob("checkpoint.*"))) and not (folder / UNFINISHED).exists()

@@ -99,6 +99,7 @@ class Port:
     """Commands to the chair. At zero velocity the rider's joystick is handed back."""
 
     def __init__(self, device: str) -> None:
+        self._was_moving = True
         try:
             self.chair = ComWHILL(device, timeout=0)
             self.chair.com.apply_settings({"stopbits": serial.STOPBITS_TWO, "write_timeout": 0.05})
@@ -109,9 +110,12 @@ class Port:
         """Command a velocity."""
         front = min(max(round(linear * COUNTS_PER_METRE), FRONT_RANGE[0]), FRONT_RANGE[1])
         side = min(max(round(angular * COUNTS_PER_RADIAN), SIDE_RANGE[0]), SIDE_RANGE[1])
-        self.chair.send_velocity(front, side)
-        if not (linear or angular):
+        moving = bool(linear or angular)
+        if moving or self._was_moving:  # even a velocity of zero takes the joystick away
+            self.chair.send_velocity(front, side)
+        if not moving:
             self.chair.release_joystick()
+        self._was_moving = moving
 
     def close(self) -> None:
         """Let go of the port."""

@@ -8,6 +8,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from geometry_msgs.msg import Pose as PoseMessage
 from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from transforms3d.euler import euler2quat
 
 from table_robot import wire
 from table_robot.body import Result
@@ -25,7 +26,7 @@ def stamp(nanoseconds: int) -> Time:
 def write_pose(message: PoseMessage, pose: Pose) -> None:
     """Put a planar pose into a message."""
     message.position.x, message.position.y = float(pose.x), float(pose.y)
-    message.orientation.z, message.orientation.w = wire.quaternion_zw(pose.yaw)
+    message.orientation.w, _, _, message.orientation.z = euler2quat(0, 0, pose.yaw).tolist()
 
 
 def odometry_message(frame: str = wire.ARENA_FRAME) -> Odometry:

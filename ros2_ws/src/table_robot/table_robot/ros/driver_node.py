@@ -22,7 +22,7 @@ from table_robot.ros.process import run_node, steady_timer
 from table_robot.ros.topics import ANY_PUBLISHER
 from table_robot.ros.watchdog import SILENCE, Watchdog
 
-ZEROS_FOR = 0.5  # seconds; after that the base is left to whoever else may drive it
+ZEROS_FOR = 0.5  # seconds after disarming; then the base is left to whoever else may drive it
 LAST_ZEROS = 0.1  # seconds
 
 
@@ -112,7 +112,7 @@ class Driver(BodyNode):
 
     def _send(self, linear: float, angular: float) -> None:
         now = time.monotonic()
-        if linear or angular:
+        if not self.body.fault:
             self._zeros_until = now + ZEROS_FOR
         if now < self._zeros_until:
             self.link.send(linear, angular)
@@ -148,7 +148,7 @@ class Driver(BodyNode):
             self._try_to_arm()
         self.oversight.check()
         self.tick()
-        if not self.body.moving and now < self._zeros_until:
+        if not self.body.moving:
             self.base.drive(0.0, 0.0)
 
     def trouble(self) -> Fault | None:

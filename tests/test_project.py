@@ -1,0 +1,82 @@
+"""What holds the tree together: the direction of imports, the wheel and the manual's tables."""
+
+import ast
+import re
+import subprocess
+import sys
+import zipfile
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from pydantic import BaseModel
+
+from bdpi import Config
+from bdpi_agent.cli import COMMANDS
+from table_robot.driver.profile import Profile
+from table_robot.task import Task
+
+ROOT = Path(__file__).parents[1]
+SOURCE = ROOT / "ros2_ws" / "src"
+MAY_IMPORT = {
+    "bdpi": set(),
+    "table_robot": set(),
+    "table_sim": {"table_robot"},
+    "bdpi_agent": {"bdpi", "table_robot", "table_sim"},
+}
+
+
+@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_imports_point_one_way(package):
+    imported = set()
+    for file in (SOURCE / package / package).rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                imported.add(node.module.partition(".")[0])
+    assert imported & set(MAY_IMPORT) == MAY_IMPORT[package] | {package}
+
+
+def test_the_wheel_holds_all_four_packages_with_their_data(tmp_path):
+    command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
+    packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
+    for package in MAY_IMPORT:
+        files = (SOURCE / package / package).rglob("*")
+        wanted = {
+            str(f.relative_to(SOURCE / package))
+            for f in files
+            if f.suffix in (".py", ".yaml", ".urdf")
+        }
+        assert wanted and wanted <= packed
+
+
+def settings_of(model, prefix=""):
+    for name, field in model.model_fields.items():
+        kinds = [field.annotation, *getattr(field.annotation, "__args__", ())]
+        inner = [k for k in kinds if isinstance(k, type) and type(k) is type(BaseModel)]
+        if inner:
+            yield from settings_of(inner[0], f"{prefix}{name}.")
+        else:
+            yield prefix + name, field.description
+
+
+def options():
+    for kind, _ in COMMANDS.values():
+        yield from ((option.name, option.metadata["description"]) for option in fields(kind))
+
+
+@pytest.mark.parametrize(
+    ("page", "settings"),
+    [
+        ("algorithm.md", settings_of(Config)),
+        ("tasks.md", settings_of(Task)),
+        ("profiles.md", settings_of(Profile)),
+        ("commands.md", options()),
+    ],
+)
+def test_the_manual_lists_every_setting_as_it_is_defined(page, settings):
+    text = (ROOT / "docs" / page).read_text()
+    for name, description in settings:
+        assert re.search(rf"\| `{re.escape(name)}` \|.*{re.escape(description)}", text), name
