@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import closing
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -11,9 +12,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import table_sim  # noqa: F401
 from bdpi import BDPI
 from bdpi.player import Player
-from bdpi_agent.options import RunOptions
+from bdpi_agent.bags.contents import read_bag
+from bdpi_agent.bags.experience import experience
+from bdpi_agent.options import BagOptions, RunOptions
 from bdpi_agent.runs.opening import Problem, open_run
 from helpers.runs import changed_task, episodes, logged
+from table_robot.task import load_task
 
 TASK = changed_task(max_steps=30)
 CHECKPOINT = "checkpoint.safetensors"
@@ -172,3 +176,18 @@ def test_a_model_that_is_missing_or_does_not_fit_leaves_no_run(folder, tmp_path)
     with pytest.raises(ValueError, match="does not fit"):
         opened(tmp_path / "new", changed_task(actions=TASK.actions[1:]), model=str(folder))
     assert not (tmp_path / "new").exists()
+
+
+def test_a_run_folder_of_format_1_opens_whole(tmp_path):
+    """The folder was made by `bdpi sim --steps 60` with tiny networks. It must never be remade."""
+    folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "run")
+    rows, steps, policy = episodes(folder), logged(folder), BDPI.load(folder)
+    assert policy.learner.probabilities(steps["obs"][:1])[0] == pytest.approx(
+        [0.28642, 0.4713, 0.24229], abs=1e-4
+    )
+    bag = read_bag(folder)
+    assert (experience(bag, bag.task, BagOptions()).steps["next_obs"] == steps["next_obs"]).all()
+    with opened(folder, load_task(folder / "task.yaml")) as run:
+        assert (run.steps, run.learner.updates, run.episodes.count) == (60, 60, len(rows))
+        play(run, 10)
+    assert episodes(folder)[: len(rows)] == rows

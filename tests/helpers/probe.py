@@ -37,7 +37,11 @@ class Probe:
         """The body's results by id, in order of arrival."""
         pairing, results = wire.ResultPairing(), {}
         for kind, topic, add in (
-            (Odometry, wire.MOTION_ODOM, pairing.add_odometry),
+            (
+                Odometry,
+                wire.MOTION_ODOM,
+                lambda m: pairing.add_pose(wire.nanoseconds(m), wire.read_pose(m.pose.pose)),
+            ),
             (DiagnosticArray, wire.MOTION_RESULT, pairing.add_result),
         ):
 

@@ -43,12 +43,8 @@ class ResultPairing:
         self._poses: dict[int, Any] = {}
         self._values: dict[int, Any] = {}
 
-    def add_odometry(self, message: Any) -> Result | None:
-        """Take a message from `motion/odom`."""
-        return self.add_pose(nanoseconds(message), read_pose(message.pose.pose))
-
     def add_pose(self, time: int, pose: Pose) -> Result | None:
-        """Take what such a message holds."""
+        """Take the stamp and the pose of a message from `motion/odom`."""
         return self._add(self._poses, time, pose)
 
     def add_result(self, message: Any) -> Result | None:

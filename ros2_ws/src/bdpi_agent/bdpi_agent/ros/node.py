@@ -3,9 +3,7 @@
 import sys
 import time
 import uuid
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import Odometry
@@ -15,6 +13,7 @@ from std_msgs.msg import Int64MultiArray, String
 from visualization_msgs.msg import MarkerArray
 
 from bdpi_agent.agent import Agent
+from bdpi_agent.bags.decoding import odometry_row
 from bdpi_agent.bags.recorder import Recorder
 from bdpi_agent.options import AgentOptions
 from bdpi_agent.progress import Progress
@@ -41,6 +40,7 @@ class AgentNode(Shell):
         self._node, self._options = node, options
         self._task: Task | None = None
         self._recorder: Recorder | None = None
+        self._pairing = wire.ResultPairing()
         self._heard_at, self._stop_by = time.monotonic(), float("inf")
         self._command = node.create_publisher(Int64MultiArray, wire.COMMAND, contract.RELIABLE)
         self._markers = node.create_publisher(MarkerArray, "markers", contract.RELIABLE)
@@ -88,20 +88,24 @@ class AgentNode(Shell):
             self._recorder.add(wire.TASK, serialize_message(message))
             record = partial(self._record, wire.ODOM)
             self._node.create_subscription(Odometry, wire.ODOM, record, contract.RELIABLE, raw=True)
-        pairing = wire.ResultPairing()
-        for kind, topic, add in (
-            (Odometry, wire.MOTION_ODOM, pairing.add_odometry),
-            (DiagnosticArray, wire.MOTION_RESULT, pairing.add_result),
+        for kind, topic, take in (
+            (Odometry, wire.MOTION_ODOM, self._on_pose),
+            (DiagnosticArray, wire.MOTION_RESULT, self._on_values),
         ):
-            on_half = partial(self._on_half, kind, topic, add)
-            self._node.create_subscription(kind, topic, on_half, contract.LATCHED, raw=True)
+            self._node.create_subscription(kind, topic, take, contract.LATCHED, raw=True)
 
-    def _on_half(
-        self, kind: Any, topic: str, add: Callable[[Any], Result | None], data: bytes
-    ) -> None:
-        self._record(topic, data)
-        if not (result := add(deserialize_message(data, kind))):
-            return
+    def _on_pose(self, data: bytes) -> None:
+        self._record(wire.MOTION_ODOM, data)
+        stamp, numbers, _ = odometry_row(data, ros1=False)
+        if result := self._pairing.add_pose(stamp, wire.planar_pose(*numbers[:6])):
+            self._on_result(result)
+
+    def _on_values(self, data: bytes) -> None:
+        self._record(wire.MOTION_RESULT, data)
+        if result := self._pairing.add_result(deserialize_message(data, DiagnosticArray)):
+            self._on_result(result)
+
+    def _on_result(self, result: Result) -> None:
         run, self._heard_at = self._agent.run, time.monotonic()
         steps = run.steps
         if (action := self._agent.on_result(result)) is not None:

@@ -1,0 +1,30 @@
+version: '1'
+id: 244ca3d185b5494397287aafcccad1e2
+env_id: ''
+seed: 0
+preset: default
+model: ''
+bags: []
+imported_steps: 0
+learner:
+  critics: 1
+  critic_iterations: 4
+  fit_steps: 3
+  batch_size: 128
+  buffer_size: 200000
+  critic_rate: 1.0
+  actor_rate: 0.3
+  gamma: 0.99
+  learning_rate: 0.003
+  hidden:
+  - 4
+  n_step: 5
+  averaging: 0.98
+  scale_observations: true
+  octaves: 3
+  scale_rewards: true
+  success_share: 0.4
+  recent_share: 0.25
+  search_steps: 100000
+  led_episodes: 3
+  patience: 1.5
