@@ -103,7 +103,9 @@ def test_an_emergency_stop_that_was_latched_earlier_prevents_arming(processes, p
     probe.node.create_publisher(Bool, "/robot/estop", contract.LATCHED).publish(Bool(data=True))
     processes.bdpi("rehearse", "--base", "turtlebot3")
     robot = processes.node("driver", "robot", base="turtlebot3", arm=True, new_run=True)
-    wait_for(lambda: "estop: the input is still on" in robot.err)
+    wait_for(lambda: "estop: the input is on" in robot.err)
+    wait_for(lambda: probe.call("/robot/home").success)
+    wait_for(lambda: "estop: the input is still on" in probe.call("/robot/arm").message)
     assert "]: armed" not in robot.err
 
 

@@ -55,7 +55,9 @@ class Rehearsal(Strict):
 class Profile(Strict):
     """A base is reached either on two topics or, for a WHILL, on a serial port."""
 
-    task: str = Field("floor", description="The task that it plays unless told otherwise")
+    task: str = Field(
+        "floor", min_length=1, description="The task that it plays unless told otherwise"
+    )
     limits: Limits
     cmd_vel: Topic | None = Field(None, description="Twist or TwistStamped, as the base subscribes")
     odom: Topic | None = Field(None, description="Odometry, in any frame")

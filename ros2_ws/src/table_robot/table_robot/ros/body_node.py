@@ -39,7 +39,7 @@ class BodyNode(Shell):
         self._newest: deque[tuple[int, Result]] = deque(maxlen=2)
         self._sent_at, self._wish = 0.0, Wish(False, None, False)
         self._reported: Fault | None = None
-        self.stops = StopInputs(node, self._on_stop)
+        self.stops = StopInputs(node, self.on_stop)
 
         task = node.create_publisher(String, wire.TASK, contract.LATCHED)
         task.publish(String(data=body.task.to_yaml()))
@@ -132,7 +132,8 @@ class BodyNode(Shell):
         self._wish = wish
         self.changed()
 
-    def _on_stop(self, fault: Fault) -> None:
+    def on_stop(self, fault: Fault) -> None:
+        """An emergency stop or a hazard has come on."""
         self.body.halt(fault)
         self.changed()
 

@@ -23,6 +23,7 @@ from table_robot.ros.topics import ANY_PUBLISHER
 from table_robot.ros.watchdog import SILENCE, Watchdog
 
 ZEROS_FOR = 0.5  # seconds after disarming; then the base is left to whoever else may drive it
+ARM_WITHIN = 60.0  # seconds; a base that answers later may no longer stand at the start
 LAST_ZEROS = 0.1  # seconds
 
 
@@ -52,7 +53,7 @@ class Driver(BodyNode):
         self.oversight = Oversight(body, profile, time.monotonic)
         self.watchdog = Watchdog(profile, target)
         self.unready: Fault | None = Fault("no_base", "starting")
-        self._arm_at_start = options.arm
+        self._arm_at_start, self._arm_by = options.arm, time.monotonic() + ARM_WITHIN
         self._ticked_at, self._zeros_until, self._end_at = time.monotonic(), 0.0, math.inf
         node.create_subscription(Bool, "deadman", lambda m: self.on_deadman(m.data), ANY_PUBLISHER)
         node.create_subscription(String, wire.HEARTBEAT, self._on_heartbeat, contract.RELIABLE)
@@ -81,6 +82,10 @@ class Driver(BodyNode):
             raise Fault("armed", "disarm the robot before homing it")
         self.base.home()
 
+    def on_stop(self, fault: Fault) -> None:
+        self._arm_at_start = False
+        super().on_stop(fault)
+
     def on_answer(self, action: int, step_id: int) -> None:
         self.oversight.on_answer(action, step_id)
 
@@ -92,9 +97,11 @@ class Driver(BodyNode):
         self.oversight.check()
 
     def status(self) -> dict[str, object]:
-        uncertainty = round(self.base.read().uncertainty, 4)
-        waits = {"deadman": "released" if self.oversight.released else "ok"}
-        return {"homed": self.base.homed, "uncertainty": uncertainty, **waits}
+        return {
+            "homed": self.base.homed,
+            "uncertainty": round(self.base.read().uncertainty, 4),
+            "deadman": "released" if self.oversight.released else "ok",
+        }
 
     def stop(self, why: str) -> None:
         if self._end_at == math.inf:
@@ -164,6 +171,8 @@ class Driver(BodyNode):
         if trouble := self.trouble():
             log = self.node.get_logger()
             log.info(f"waiting to arm: {trouble}", throttle_duration_sec=5.0)
+            if time.monotonic() > self._arm_by:
+                self.on_stop(Fault(trouble.reason, f"{trouble.detail}; gave up arming"))
             return
         self._arm_at_start = False
         try:
