@@ -24,6 +24,8 @@ FRONT_RANGE, SIDE_RANGE = (-500, 1500), (-750, 750)
 ANGLE_UNIT = 0.001  # rad
 # Data set 1: its number; right and left wheel angles; power; error code.
 STATE = struct.Struct(">B17xhh4xBxBx")
+# In seconds. pyserial counts a pause of this process against it, and at zero spins on a full line.
+WRITE_TIMEOUT = 1.0
 SPEED_WINDOW = 3  # frames over which speed is worked out, as angles are coarse
 FASTEST = 2.5  # m/s at a wheel: a larger change of angle is a jump
 
@@ -102,7 +104,9 @@ class Port:
         self._was_moving = True
         try:
             self.chair = ComWHILL(device, timeout=0)
-            self.chair.com.apply_settings({"stopbits": serial.STOPBITS_TWO, "write_timeout": 0.05})
+            self.chair.com.apply_settings(
+                {"stopbits": serial.STOPBITS_TWO, "write_timeout": WRITE_TIMEOUT}
+            )
         except (OSError, ValueError) as error:
             raise ValueError(f"cannot open the WHILL's port: {error}") from error
 

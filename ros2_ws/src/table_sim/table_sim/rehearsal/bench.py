@@ -56,6 +56,8 @@ class Bench:
                 self.base.on_odometry(report.odometry, report.linear, report.angular, report.stamp)
         for sample in self.whill.read(self.world.now()) if self.whill else ():
             self.base.on_odometry(*sample)
+        if self.whill and self.whill.fault and not self.body.fault:
+            self.body.halt(self.whill.fault)
         room = self.task.arena.margin - self.profile.limits.radius
         self.closest = min(self.closest, room - self.task.arena.excess(self.true_pose))
         return results
