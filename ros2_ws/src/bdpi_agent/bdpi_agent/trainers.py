@@ -1,12 +1,14 @@
 """When updates run: between steps, or beside them."""
 
+import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from bdpi_agent.runs.run import Run
 
-SWITCH_INTERVAL = 0.0002  # seconds for which learning may keep the GIL from an answer
+NICENESS = 5  # answers go first; much more, and a busy core could stall the holder of the GIL
+SWITCH_INTERVAL = 5e-5  # seconds for which learning may keep the GIL from an answer
 
 
 class LockStep:
@@ -51,6 +53,7 @@ class Background(LockStep):
         super().close()
 
     def _learn(self) -> None:
+        os.nice(NICENESS)  # on Linux, of this thread alone
         run, done = self._run, 0
         while not self._closing:
             if run.learning and done < self._steps * self._updates_per_step:

@@ -6,8 +6,8 @@ from bdpi.config import Config
 from bdpi.networks.base import Architecture, Networks
 from bdpi.networks.fused import FusedNetworks
 
-# Weights that a sample passes through, above which PyTorch is faster: benchmarks/crossover.py.
-LARGEST_FUSED = 20_000
+# PyTorch is faster only when a network is past both: see `benchmarks/update.py --crossover`.
+MOST_INPUTS, MOST_WEIGHTS = 128, 50_000
 
 
 def choose_backend(architecture: Architecture, config: Config) -> type[Networks]:
@@ -17,8 +17,8 @@ def choose_backend(architecture: Architecture, config: Config) -> type[Networks]
     if config.backend == "fused" and not fusable:
         raise ValueError("the fused back end runs one hidden layer on the CPU, without images")
     if config.backend != "torch" and fusable:
-        work = architecture.hidden[0] * (architecture.inputs + architecture.outputs)
-        if config.backend == "fused" or work <= LARGEST_FUSED or not has_torch:
+        small = architecture.inputs <= MOST_INPUTS or architecture.size <= MOST_WEIGHTS
+        if config.backend == "fused" or small or not has_torch:
             return FusedNetworks
     if not has_torch:
         raise ValueError("these networks need PyTorch, which is an extra: pip install torch")
