@@ -1,7 +1,7 @@
 # Python 3.11 is preferred, as the newest for which PyBullet has a wheel.
 PYTHON ?= $(shell python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
 BIN := .venv/bin
-DEMO_STEPS ?= 15000
+DEMO_STEPS ?= 20000
 DEMO_RUN := runs/demo_$(shell date +%Y-%m-%d_%H-%M-%S)
 
 # A sourced ROS 2 is used as it is, with its own Python. Otherwise ROS comes from wheels.

@@ -13,7 +13,8 @@ import numpy as np
 from bdpi.networks.base import Array, compiled
 
 MOST_CELLS, FINEST = 40_000, 64  # in the grid, and along one axis
-FIRST_RADIUS, NARROWING = 0.1, 0.7
+FIRST_RADIUS, NARROWING = 0.09, 0.88
+ANGLE_WEIGHT = 2.0  # angles are swept more finely, so that a turn is carried all the way round
 BORDER = 0.02  # plans keep this far inside the bounds
 STILL = 1e-4  # a smaller change is noise in the model
 LONGEST_HOLD = 40  # steps that an action gets to leave a cell
@@ -46,7 +47,8 @@ def _visit(clearance: Array, point: Array, angle: Array, bins: int) -> None:
             code, offset = divmod(code, 2 * reach + 1)
             index = int(point[i] * bins) + offset - reach
             index = index if angle[i] else min(max(index, 0), bins - 1)
-            distance = max(distance, abs((index + 0.5) / bins - point[i]))
+            apart = abs((index + 0.5) / bins - point[i])
+            distance = max(distance, apart * ANGLE_WEIGHT if angle[i] else apart)
             cell = cell * bins + index % bins
         clearance[cell] = min(clearance[cell], distance)
 
