@@ -42,6 +42,7 @@ class World:
 
         self.bullet = bullet = Bullet(gui)
         bullet.configureDebugVisualizer(bullet.COV_ENABLE_GUI, False)
+        bullet.configureDebugVisualizer(bullet.COV_ENABLE_SHADOWS, False)  # they streak the paint
         bullet.setGravity(0, 0, -9.81)
         bullet.setPhysicsEngineParameter(
             fixedTimeStep=CONTROL_PERIOD,
@@ -98,11 +99,15 @@ class World:
             bullet.resetJointState(self._id, joint, 0.0, 0.0)
         bullet.resetBasePositionAndOrientation(self._id, (0, 0, 10), (0, 0, 0, 1))
         bullet.performCollisionDetection()  # in mid-air, which drops the remembered contacts
-        heading = bullet.getQuaternionFromEuler((0, 0, pose.yaw))
-        position = pose.x, pose.y, self._robot.wheel_radius
-        bullet.resetBasePositionAndOrientation(self._id, position, heading)
+        self.show(pose)
         self._sense()
         return True
+
+    def show(self, pose: Pose) -> None:
+        """Only move the robot's body there, as a replay does."""
+        heading = self.bullet.getQuaternionFromEuler((0, 0, pose.yaw))
+        position = pose.x, pose.y, self._robot.wheel_radius
+        self.bullet.resetBasePositionAndOrientation(self._id, position, heading)
 
     @property
     def crashed(self) -> bool:

@@ -127,7 +127,7 @@ class Replay(Shell):
             self._markers.publish(markers(self._task, trail, self._disputed))
         if self._world and trail:
             try:
-                self._world.place(trail[-1])
+                self._world.show(trail[-1])
             except self._world.bullet.error:  # the window was closed
                 self.done = True
 
