@@ -21,7 +21,7 @@ from table_robot.ros.process import Shell, steady_timer
 from table_robot.ros.stop_inputs import StopInputs
 from table_robot.ros.topics import ANY_PUBLISHER
 
-REPEAT_AFTER = 0.2  # seconds without a command, after which the newest result is sent again
+REPEAT_AFTER = 0.2  # seconds without a command, after which the newest results are sent again
 
 
 class BodyNode(Shell):
@@ -105,11 +105,10 @@ class BodyNode(Shell):
         self._sent_at = time.monotonic()
 
     def _repeat(self) -> None:
-        """Recover from a lost message. A start comes with the end of the episode before it."""
+        """Recover from a lost message or a restart. The last two results hold the last step."""
         if self._newest and not self.body.busy and time.monotonic() - self._sent_at > REPEAT_AFTER:
             for stamp, result in self._newest:
-                if result.outcome.ends_episode or result is self._newest[-1][1]:
-                    self.publish_result(stamp, result)
+                self.publish_result(stamp, result)
 
     def _on_command(self, message: Int64MultiArray) -> None:
         try:
