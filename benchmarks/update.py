@@ -2,7 +2,6 @@
 
 python benchmarks/update.py              # the ratios
 python benchmarks/update.py --crossover  # the two back ends against each other, by size
-NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES= python benchmarks/update.py  # without AVX-512
 """
 
 import argparse
