@@ -16,9 +16,10 @@ FEWEST_UPDATES, MOST_UPDATES = 5_000, 100_000  # by default; between them, one f
 
 def train_offline(options: TrainOptions) -> None:
     """`steps` counts the run's updates."""
-    stop, named = StopRequest(), options.task or task_for(options.run_dir)
-    if not (options.bag or task_for(options.run_dir)):
+    stop, own = StopRequest(), task_for(options.run_dir)
+    if not (options.bag or own):
         raise ValueError("give an environment, or --bag")
+    named = options.task or own
     task = load_task(named) if named else task_in_bags(options)
     with closing(open_run(options, Problem.of(task))) as run:
         learner, shown_at = run.learner, time.monotonic()

@@ -1,7 +1,6 @@
 """Episodes, as they follow from the log, and `episodes.csv`."""
 
 from collections import deque
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,8 +41,7 @@ class Episodes:
     @property
     def rates(self) -> dict[str, float]:
         """The share of the last ten episodes that docked, and that the actor docked by itself."""
-        last = list(self.recent)[-WINDOW:]
-        docked, count = [e for e in last if e.outcome == Outcome.DOCKED], max(len(last), 1)
+        docked, count = self._recently_docked(), min(len(self.recent), WINDOW) or 1
         return {
             "docking_rate": len(docked) / count,
             "unaided_rate": sum(e.unaided for e in docked) / count,
@@ -64,6 +62,9 @@ class Episodes:
                 ended.append(self._end(piece["outcome"][-1].decode()))
         return ended
 
+    def _recently_docked(self) -> list[Episode]:
+        return [e for e in list(self.recent)[-WINDOW:] if e.outcome == Outcome.DOCKED]
+
     def _end(self, outcome: str) -> Episode:
         self.count += 1
         episode = Episode(
@@ -71,8 +72,7 @@ class Episodes:
         )
         self._steps, self._reward, self._unaided = 0, 0.0, True
         self.recent.append(episode)
-        last = islice(reversed(self.recent), WINDOW)
-        if not self.solved_at and sum(e.outcome == Outcome.DOCKED for e in last) >= DOCKS_TO_SOLVE:
+        if not self.solved_at and len(self._recently_docked()) >= DOCKS_TO_SOLVE:
             self.solved_at = self._total
         return episode
 
