@@ -60,3 +60,20 @@ def test_the_search_ends_once_the_rewards_give_a_lead(rewards, ending, found):
     learner.remember(steps)
     learner.act([0.0])
     assert learner.searched != found
+
+
+def test_a_route_is_dropped_when_its_episode_is_aborted():
+    def steps_to_dock(learner, player, most):
+        for count in range(1, most + 1):
+            learner.remember(step := player.step(learner.act))
+            if step["reward"][0] > 0:
+                return count
+        return np.inf
+
+    env, lengths = gymnasium.make("bdpi/Table-v0", task=changed_task(dock={"x": 0.3, "y": 0.3})), []
+    for seed in range(4):
+        learner, player = BDPI(env, seed=seed).learner, Player(env, 0)
+        assert steps_to_dock(learner, player, 20_000) < np.inf
+        assert steps_to_dock(learner, player, 25) == np.inf  # half-way, the robot is put back
+        lengths.append(steps_to_dock(learner, Player(env, 0), 400))
+    assert np.mean(lengths) < 85  # the shortest way takes 50 steps; the stale route, over 130

@@ -72,7 +72,9 @@ class Search:
     def observe(self, steps: Array, actions: Array) -> None:
         """Take in consecutive steps of one episode."""
         if steps["first"][0]:
-            self._start, self._length = steps["obs"][0].copy(), 0
+            if self._length:  # the last episode broke off, and its route leads from elsewhere
+                self._forget_episode()
+            self._start = steps["obs"][0].copy()
         self._steps, self._length = self._steps + len(steps), self._length + len(steps)
         ended = bool(steps["terminated"][-1] or steps["truncated"][-1])
         rewards = steps["reward"]
@@ -91,9 +93,12 @@ class Search:
             self._successes += success
             self._failures = 0 if success else self._failures + self._leading
             self._goal = self._goal if self._failures < MOST_FAILURES else None
-            self._plan, self._allowed, self._leading, self._length = [], None, False, 0
+            self._forget_episode()
         if not self._found and (success or (rewards > 0).any() or (inner != usual).any()):
             self._found, self._plan = True, []
+
+    def _forget_episode(self) -> None:
+        self._plan, self._allowed, self._leading, self._length = [], None, False, 0
 
     def _is_due(self, rng: np.random.Generator) -> bool:
         assert self._sweep and self._goal
