@@ -1,5 +1,6 @@
 """How this project's processes end: on a signal, or with one line that says what was refused."""
 
+import atexit
 import signal
 import sys
 from collections.abc import Callable
@@ -17,6 +18,8 @@ class StopRequest:
         for each in STOP_SIGNALS:
             if each != signal.SIGHUP or signal.getsignal(each) != signal.SIG_IGN:  # under nohup
                 signal.signal(each, self._note)
+            # Python drops its handlers as it shuts down, and a second Ctrl-C would then kill it.
+            atexit.register(signal.signal, each, signal.SIG_IGN)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)  # blocked while a node starts
 
     def __bool__(self) -> bool:
