@@ -45,6 +45,6 @@ bench: .venv/.full
 	@touch $@
 
 .venv/.full: pyproject.toml .venv/pyvenv.cfg
-	@echo "Installing into .venv, with PyTorch and the test tools"
-	$(BIN)/pip install --quiet --no-compile --editable '.[torch,dev$(ROS_EXTRA)]'
+	@echo "Installing into .venv, with every extra and the test tools"
+	$(BIN)/pip install --quiet --no-compile --editable '.[torch,peers,box2d,miniworld,cluster,onnx,dev$(ROS_EXTRA)]'
 	@touch $@ .venv/.demo

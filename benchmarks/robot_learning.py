@@ -10,7 +10,8 @@ from contextlib import closing
 
 from bdpi_agent.agent import Agent
 from bdpi_agent.options import RunOptions
-from bdpi_agent.runs.opening import Problem, open_run
+from bdpi_agent.runs.folders import Problem
+from bdpi_agent.runs.opening import open_run
 from bdpi_agent.trainers import LockStep
 from table_robot.options import RehearsalOptions
 from table_robot.task import Outcome

@@ -2,9 +2,14 @@
 
 python benchmarks/update.py              # the ratios
 python benchmarks/update.py --crossover  # the two back ends against each other, by size
+
+Where the processor has AVX-512, the ratios are measured again with it switched off.
 """
 
 import argparse
+import os
+import subprocess
+import sys
 import timeit
 from collections.abc import Callable
 
@@ -14,7 +19,14 @@ from gymnasium.spaces import Box, Discrete, Space
 
 from bdpi.config import configure
 from bdpi.learner import Learner
+from bdpi.networks.kernel.simd import HAS_AVX512
 
+AVX2 = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "+avx2,+fma",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+}
 CASES = {
     "Table, 3 inputs": (Box(-4, 4, (3,)), 3, 32),
     "FrozenLake, 64 states": (Discrete(64), 4, 32),
@@ -30,12 +42,16 @@ def milliseconds(job: Callable[[], object], repeats: int) -> float:
 
 
 def filled(space: Space, actions: int, preset: str, threads: int = 1, **settings) -> Learner:
-    """A learner with 5,000 random steps in its buffer."""
+    """A learner with 100 episodes of 50 random steps in its buffer."""
     learner = Learner.fresh(space, Discrete(actions), configure(preset, **settings), 0, threads)
     rng, steps = np.random.default_rng(0), np.zeros(5000, learner.spaces.step_dtype)
     space.seed(0)
-    for field in ("obs", "next_obs"):
-        steps[field] = [space.sample() for _ in steps]
+    episodes = np.array([[space.sample() for _ in range(51)] for _ in range(100)])
+    steps["obs"], steps["next_obs"] = (
+        np.concatenate(episodes[:, :-1]),
+        np.concatenate(episodes[:, 1:]),
+    )
+    steps["first"][::50] = steps["truncated"][49::50] = True
     steps["action"], steps["reward"] = rng.integers(actions, size=5000), rng.normal(size=5000)
     learner.remember(steps)
     return learner
@@ -62,16 +78,19 @@ def plain_loop(inputs: int, units: int, outputs: int) -> Callable[[], None]:
 
 
 def ratios() -> None:
+    print("with AVX-512" if HAS_AVX512 else "without AVX-512", flush=True)
     for name, (space, actions, units) in CASES.items():
         inputs = int(space.n) if isinstance(space, Discrete) else space.shape[0]
         plain = milliseconds(plain_loop(inputs, units, actions), 3)
         line = f"{name}: plain loop {plain:.0f} ms"
         for threads in (1, 2):
-            ours = milliseconds(filled(space, actions, "paper", threads, hidden=units).update, 15)
+            ours = milliseconds(filled(space, actions, "paper", threads, hidden=units).update, 30)
             line += f"; {threads} thread{'s' * (threads > 1)} {ours:.1f} ms, {plain / ours:.0f}×"
         print(line, flush=True)
     table = filled(Box(np.float32([0, 0, -np.pi]), np.float32([1, 1, np.pi])), 3, "default")
-    print(f"Table, default preset: {milliseconds(table.update, 200):.2f} ms")
+    print(f"Table, default preset: {milliseconds(table.update, 200):.2f} ms", flush=True)
+    if HAS_AVX512:
+        subprocess.run([sys.executable, __file__], env=os.environ | AVX2, check=True)
 
 
 def crossover() -> None:

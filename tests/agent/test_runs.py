@@ -15,7 +15,8 @@ from bdpi.player import Player
 from bdpi_agent.bags.contents import read_bag
 from bdpi_agent.bags.experience import experience
 from bdpi_agent.options import BagOptions, RunOptions
-from bdpi_agent.runs.opening import Problem, open_run
+from bdpi_agent.runs.folders import Problem
+from bdpi_agent.runs.opening import open_run
 from helpers.runs import changed_task, episodes, logged
 from table_robot.task import load_task
 
@@ -183,7 +184,7 @@ def test_a_run_folder_of_format_1_opens_whole(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "run")
     rows, steps, policy = episodes(folder), logged(folder), BDPI.load(folder)
     assert policy.learner.probabilities(steps["obs"][:1])[0] == pytest.approx(
-        [0.28642, 0.4713, 0.24229], abs=1e-4
+        [0.26096, 0.45713, 0.28191], abs=1e-4
     )
     bag = read_bag(folder)
     assert (experience(bag, bag.task, BagOptions()).steps["next_obs"] == steps["next_obs"]).all()
@@ -191,3 +192,29 @@ def test_a_run_folder_of_format_1_opens_whole(tmp_path):
         assert (run.steps, run.learner.updates, run.episodes.count) == (60, 60, len(rows))
         play(run, 10)
     assert episodes(folder)[: len(rows)] == rows
+
+
+def test_images_are_stored_once_and_come_back_whole(tmp_path):
+    space, rng = gymnasium.spaces.Box(0, 255, (36, 36, 3), np.uint8), np.random.default_rng(0)
+    problem = Problem(space, gymnasium.spaces.Discrete(2), env_id="Pictures-v0")
+    options = RunOptions(run_dir=str(tmp_path), preset="pixels")
+    frames = rng.integers(256, size=(63, *space.shape), dtype=np.uint8)
+    steps, number = np.zeros(60, problem.spaces.step_dtype), np.arange(60)
+    steps["obs"], steps["next_obs"] = (
+        frames[number + number // 20],
+        frames[number + number // 20 + 1],
+    )
+    steps["first"][::20] = steps["truncated"][19::20] = True
+    for part in np.split(steps, 3):
+        with closing(open_run(options, problem)) as run:
+            for step in part:
+                run.record(step[None], "running", "search")
+    assert (tmp_path / "experience.log").stat().st_size < 1.05 * frames.nbytes
+    with closing(open_run(options, problem)) as run:
+        replay = run.learner.replay
+        batch = replay.batch(number[None])
+    assert (batch.obs[0] == steps["obs"]).all()
+    assert (
+        batch.next_obs[0] == steps["next_obs"][np.minimum(number + 4, number // 20 * 20 + 19)]
+    ).all()
+    assert len(replay._last_obs) == 3

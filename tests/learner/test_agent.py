@@ -83,9 +83,8 @@ def test_predict_takes_one_observation_or_a_batch():
     assert state is None
     assert actions.tolist() == [agent.predict(obs, deterministic=True)[0] for obs in batch]
     drawn, _ = agent.predict(batch[:1].repeat(20_000, axis=0))
-    assert np.bincount(drawn) / 20_000 == pytest.approx(
-        agent.learner.probabilities(batch[:1])[0], abs=0.015
-    )
+    odds = agent.learner.probabilities(batch[:1])[0] ** agent.learner.config.sharpness
+    assert np.bincount(drawn) / 20_000 == pytest.approx(odds / odds.sum(), abs=0.015)
     with pytest.raises(ValueError, match="shape"):
         agent.predict(np.zeros(4))
     with pytest.raises(ValueError, match="not finite"):
@@ -144,3 +143,10 @@ def test_small_networks_import_neither_torch_nor_ros():
         "print(sorted({'torch', 'rclpy', 'pybullet', 'table_robot'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_stable_baselines_can_evaluate_it():
+    from stable_baselines3.common.evaluation import evaluate_policy
+
+    agent = BDPI(Matching("vector")).learn(300)
+    assert evaluate_policy(agent, Matching("vector"), warn=False) == (1, 0)

@@ -62,9 +62,9 @@ def test_a_share_of_each_batch_comes_from_the_best_episodes():
     steps["reward"] = 0
     steps["reward"][[4999, 5009]] = -50, 100
     learner.remember(steps)
-    rows = learner.replay.draw(np.random.default_rng(0))
+    rows = learner.replay.draw(np.random.default_rng(0), 128)
     assert ((rows >= 5000) & (rows < 5010)).mean() == pytest.approx(0.25, abs=0.01)
-    assert learner.scaling.reward_gain == 0.01
+    assert learner.scaling.reward_gain == 5 / 100
 
 
 def test_bounds_give_the_scale_and_mark_an_angle():

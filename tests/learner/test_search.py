@@ -31,10 +31,15 @@ def test_a_sweep_covers_the_space_and_keeps_inside_it():
     assert steps["terminated"].sum() <= 1
 
 
+def test_the_margin_is_swept_last():
+    steps, _ = without_updates(changed_task(dock={"tolerance": 1e-9}), 2000)
+    assert (abs(steps["obs"][500:, :2] - 0.5) < 0.35).all()
+
+
 @pytest.mark.parametrize(("patience", "dockings"), [(0, [4]), (1.5, range(12, 99))])
 def test_it_leads_the_way_back_and_later_only_when_the_actor_is_late(patience, dockings):
     steps, searched = without_updates(
-        changed_task(dock={"x": 0.3, "y": 0.3}), 6000, patience=patience
+        changed_task(dock={"x": 0.3, "y": 0.3}), 6000, patience=patience, search_margin=0
     )
     ends = np.flatnonzero(steps["reward"] > 0)
     assert len(ends) in dockings
@@ -54,7 +59,7 @@ def test_it_leads_the_way_back_and_later_only_when_the_actor_is_late(patience, d
     ],
 )
 def test_the_search_ends_once_the_rewards_give_a_lead(rewards, ending, found):
-    learner = BDPI(Spaced(Box(-np.inf, np.inf, (1,)), Discrete(2))).learner
+    learner = BDPI(Spaced(Box(-np.inf, np.inf, (1,)), Discrete(2)), dither=0).learner
     steps = np.zeros(3, learner.spaces.step_dtype)
     steps["reward"], steps[ending][-1], steps["first"][0] = rewards, True, True
     learner.remember(steps)

@@ -7,7 +7,8 @@ from gymnasium.spaces import Box, Discrete
 from numba import njit
 
 from bdpi import BDPI
-from bdpi.networks import simd
+from bdpi.networks.base import LINEAR
+from bdpi.networks.kernel import simd
 from bdpi.update import update
 from helpers.envs import Spaced
 
@@ -44,7 +45,7 @@ class Plain:
 
     def __init__(self, networks, index):
         shape, self.config = networks.architecture, networks.config
-        layers = []
+        layers, self.mimics = [], networks.head != LINEAR and self.config.actor == "mimic"
         for number, size in enumerate(shape.layers):
             if len(size) == 4:
                 layers += [
@@ -53,7 +54,7 @@ class Plain:
                 ]
             else:
                 layers += [torch.nn.Flatten(), torch.nn.Linear(size[1], size[0]), torch.nn.Tanh()]
-        last = torch.nn.Softmax(1) if networks.softmax else torch.nn.Identity()
+        last = torch.nn.Identity() if networks.head == LINEAR else torch.nn.Softmax(1)
         self.net = torch.nn.Sequential(*layers[:-1], last)
         torch.nn.utils.vector_to_parameters(
             torch.tensor(networks.state()[0][index]), self.net.parameters()
@@ -66,7 +67,10 @@ class Plain:
     def fit(self, x, y):
         for _ in range(self.config.fit_steps):
             self.adam.zero_grad()
-            torch.nn.functional.mse_loss(self.net(x), y).backward()
+            if self.mimics:
+                torch.nn.functional.nll_loss(self.net(x).log(), y.argmax(1)).backward()
+            else:
+                torch.nn.functional.mse_loss(self.net(x), y).backward()
             self.adam.step()
 
     def weights(self):
@@ -81,15 +85,21 @@ def plain_update(plain, batch, order, config, encode):
             qa, qb = plain["qa"][c], plain["qb"][c]
             q, best = qa(obs), qa(next_obs).argmax(1)
             value = torch.minimum(qa(next_obs), qb(next_obs))[rows, best]
-            target = torch.tensor(batch.reward[c]) + torch.tensor(batch.discount[c]) * value
+            target = torch.tensor(batch.reward[c]) + torch.tensor(batch.discount[c, :, 0]) * value
             q[rows, action] += config.critic_rate * (target - q[rows, action])
             qa.fit(obs, q)
             plain["qa"][c], plain["qb"][c] = qb, qa
         greedy = torch.nn.functional.one_hot(q.argmax(1), q.shape[1])
-        actor.fit(obs, (1 - config.actor_rate) * actor(obs) + config.actor_rate * greedy)
+        target = (1 - config.actor_rate) * actor(obs) + config.actor_rate * greedy
+        actor.fit(obs, greedy if config.actor == "mimic" else target)
 
 
-SHALLOW = [(Box(-1, 1, (1,)), 2, 7, 1), (Box(-1, 1, (8,)), 4, 50, 100), (Discrete(11), 5, 16, 70)]
+SHALLOW = [
+    (Box(-1, 1, (1,)), 2, 7, 1),
+    (Box(-1, 1, (8,)), 4, 50, 100),
+    (Discrete(11), 5, 16, 70),
+    (Discrete(3000), 3, 9, 150),  # most states are missing from each batch
+]
 DEEP = [
     (Box(-1, 1, (2, 3)), 3, (9, 5), 20),
     (Discrete(6), 2, (4, 4, 4), 9),
@@ -102,15 +112,16 @@ DEEP = [
     ("backend", "observation", "actions", "hidden", "batch_size"),
     [("fused", *case) for case in SHALLOW] + [("torch", *case) for case in SHALLOW + DEEP],
 )
-def test_updates_match_plain_autograd(backend, observation, actions, hidden, batch_size):
+@pytest.mark.parametrize("actor", ["cpi", "mimic"])
+def test_updates_match_plain_autograd(backend, observation, actions, hidden, batch_size, actor):
     sizes = {"hidden": hidden, "batch_size": batch_size, "critics": 3, "critic_iterations": 3}
-    learner = learner_for(observation, actions, backend=backend, fit_steps=4, **sizes)
-    rng, steps = np.random.default_rng(0), np.zeros(50, learner.spaces.step_dtype)
+    learner = learner_for(observation, actions, backend=backend, fit_steps=4, actor=actor, **sizes)
+    rng, steps = np.random.default_rng(0), np.zeros(200, learner.spaces.step_dtype)
     observation.seed(0)
     for field in ("obs", "next_obs"):
         steps[field] = [observation.sample() for _ in steps]
-    steps["action"], steps["reward"] = rng.integers(actions, size=50), rng.normal(size=50)
-    steps["terminated"], steps["first"] = rng.random(50) < 0.2, True
+    steps["action"], steps["reward"] = rng.integers(actions, size=200), rng.normal(size=200)
+    steps["terminated"], steps["first"] = rng.random(200) < 0.2, True
     learner.remember(steps)
 
     def encode(x):
@@ -127,7 +138,10 @@ def test_updates_match_plain_autograd(backend, observation, actions, hidden, bat
         for role, networks in vars(learner.nets).items()
     }
     for _ in range(2):
-        batch, order = learner.replay.batch(learner.replay.draw(rng)), rng.permutation(3)
+        batch, order = (
+            learner.replay.batch(learner.replay.draw(rng, batch_size)),
+            rng.permutation(3),
+        )
         update(learner.nets, batch, order, learner.config)
         plain_update(plain, batch, order, learner.config, encode)
     for role, networks in vars(learner.nets).items():

@@ -1,6 +1,7 @@
 version: '1'
-id: 244ca3d185b5494397287aafcccad1e2
+id: 81f4409c9bd747c6923255eae87742a0
 env_id: ''
+env_arguments: {}
 seed: 0
 preset: default
 model: ''
@@ -8,23 +9,33 @@ bags: []
 imported_steps: 0
 learner:
   critics: 1
-  critic_iterations: 4
-  fit_steps: 3
+  critic_iterations: 3
+  fit_steps: 2
   batch_size: 128
   buffer_size: 200000
   critic_rate: 1.0
   actor_rate: 0.3
+  trust_region: 0.0
+  actor: cpi
+  noise: 0.0
+  mask_share: 1.0
+  update_every: 1
   gamma: 0.99
-  learning_rate: 0.003
+  learning_rate: 0.002
   hidden:
   - 4
   n_step: 5
-  averaging: 0.98
+  averaging: 0.997
   scale_observations: true
   octaves: 3
-  scale_rewards: true
+  return_scale: 5.0
+  sharpness: 3.0
   success_share: 0.4
   recent_share: 0.25
+  imagined_share: 0.4
+  tally: true
   search_steps: 100000
+  search_margin: 0.2
+  dither: 100
   led_episodes: 3
   patience: 1.5

@@ -45,7 +45,7 @@ class BDPI:
     def learn(
         self, total_timesteps: int, callback: Callable[[np.void], bool | None] | None = None
     ) -> "BDPI":
-        """Take this many further steps, with an update after each.
+        """Take this many further steps, by default with an update after each.
 
         `callback` gets each step, a record with the fields `obs`, `action`, `reward`,
         `next_obs`, `terminated`, `truncated` and `first`, and may return False to stop.
@@ -56,7 +56,7 @@ class BDPI:
         for _ in range(int(total_timesteps)):
             step = self._player.step(self.learner.act)
             self.learner.remember(step)
-            self.learner.update()
+            self.learner.after_steps(1)
             if callback and (go_on := callback(step[0])) is not None and not go_on:
                 break
         self._player.pause()

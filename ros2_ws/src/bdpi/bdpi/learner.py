@@ -1,24 +1,27 @@
 """The learner without an environment: it acts, remembers and updates when told to."""
 
 import copy
+import math
 import threading
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 from gymnasium import Space
 
 from bdpi.config import Config, configure
+from bdpi.memory import Memory
 from bdpi.networks import choose_backend
-from bdpi.networks.base import Architecture, Array
-from bdpi.replay import Replay
+from bdpi.networks.base import CROSS_ENTROPY, LINEAR, SOFTMAX, Architecture, Array, Networks
 from bdpi.scaling import Scaling
-from bdpi.search import Search
 from bdpi.spaces import Spaces
 from bdpi.update import Ensemble, update
 
 MAX_WEIGHTS = 500_000_000  # in all networks together
 LONGEST_TRIAL = 2_000
+TALLY_RATE = 3  # times the learning rate: its targets hold no luck, and a state is seldom drawn
+AVERAGED_PART = 10  # a young policy averages over about the last tenth of its updates
 
 
 class Learner:
@@ -38,17 +41,23 @@ class Learner:
         if (total := shape.size * (2 * config.critics + 1)) > MAX_WEIGHTS:
             raise ValueError(f"the networks would hold {total:,} weights, over {MAX_WEIGHTS:,}")
         backend = choose_backend(shape, config)
+        self._memory = Memory(spaces, scaling, config)
+        self.replay, self.search = self._memory.replay, self._memory.search
+        if self._memory.tallies:
+            config = config.model_copy(update={"learning_rate": TALLY_RATE * config.learning_rate})
+        actors_head = CROSS_ENTROPY if config.actor == "mimic" else SOFTMAX
         qa, qb, actor = (
-            backend(shape, shape.initial_weights(count, weights_rng), softmax, config, threads)
-            for count, softmax in ((config.critics, False), (config.critics, False), (1, True))
+            backend(shape, shape.initial_weights(count, weights_rng), head, config, threads)
+            for count, head in (*[(config.critics, LINEAR)] * 2, (1, actors_head))
         )
         self.nets = Ensemble(qa, qb, actor)
-        self.policy = actor.frozen()  # the newest whole actor, averaged over updates
-        example = np.full((1, *spaces.shape), spaces.first_state)
-        self.replay = Replay(config, scaling.features(example)[0])
-        self.search = Search(config, spaces.actions, scaling.bounds)
+        # The newest whole copy acts. Its running average, which wavers far less, is the policy.
+        self._newest, self.policy = self._acting.frozen(), self._acting.frozen()
+        self.age = 0  # updates in that average, those of earlier runs included
         self.updates = 0
         self.searched = False  # whether the search chose the last action
+        self._odds = np.ones(1)  # with which the last action was drawn
+        self._followed: int | None = None  # without an actor: this episode's critic
         # Trained networks would forget all they know on a buffer of a few steps, and need no
         # search if they already do the job. So they first play one episode, unchanged.
         self.on_trial = False
@@ -67,65 +76,80 @@ class Learner:
         spaces = Spaces.of(observation, action)
         return cls(spaces, Scaling.fresh(spaces, config, observation), config, seed, threads)
 
+    @property
+    def entropy(self) -> float:
+        """In bits, of the policy where it last acted."""
+        return float(entropy(self._odds))
+
     def probabilities(self, observations: Array) -> Array:
-        """The actor's policy for a batch of observations."""
-        inputs = self.scaling.inputs(self.scaling.features(observations))
-        return self.policy.predict(inputs[None])[0]
+        """The policy for a batch of observations: the actor's, or else the critics' votes."""
+        return self._probabilities(self.policy, observations)
+
+    def votes(self, observations: Array) -> Array:
+        """For a batch of observations, the share of the critics that prefer each action."""
+        return self._votes(self.nets.qa, observations).mean(0)
 
     def choose(self, observations: Array, rng: np.random.Generator | None) -> Array:
-        """The actor's actions for a batch: drawn with `rng`, or the likeliest without one."""
-        policy = self.probabilities(observations)
-        if rng is None:
-            return policy.argmax(1) + self.spaces.first_action
-        passed = policy[:, :-1].cumsum(1) <= rng.random((len(policy), 1))
-        return passed.sum(1) + self.spaces.first_action
+        """The policy's actions for a batch: drawn with `rng`, or the likeliest without one."""
+        return self._pick(self.probabilities(observations), rng) + self.spaces.first_action
 
     def act(self, observation: Any) -> int:
         """The action to take while learning."""
-        observation = np.asarray(observation)
-        index = None if self.on_trial else self.search.act(observation, self.acting_rng)
+        observation, rng = np.asarray(observation), self.acting_rng
+        index = None if self.on_trial else self.search.act(observation, rng)
         self.searched = index is not None
-        if index is not None:
-            return index + self.spaces.first_action
-        # With the search standing by, the actor is put to its real test: its likeliest action.
-        rng = None if self.search.stands_by else self.acting_rng
-        return int(self.choose(observation[None], rng)[0])
+        if index is None:
+            self._odds = self._acting_odds(observation[None])[0]
+            # With the search standing by, the actor is put to its real test: its likeliest action.
+            index = int(self._pick(self._odds[None], None if self.search.stands_by else rng)[0])
+            if self.config.noise and rng.random() < self.config.noise:
+                index = int(rng.integers(self.spaces.actions))
+        return index + self.spaces.first_action
 
     def remember(self, steps: Array, rescale: bool = True) -> None:
         """Add experience, with the fields of `Spaces.step_dtype`.
 
         `rescale` is false for steps that the scaling has already taken in, before a checkpoint.
         """
-        if not np.isfinite(steps["reward"]).all():
+        if not all(map(math.isfinite, steps["reward"].tolist())):
             raise ValueError(f"a reward is not finite: {steps['reward']}")
-        actions = steps["action"] - self.spaces.first_action
-        if not ((actions >= 0) & (actions < self.spaces.actions)).all():
+        actions = steps["action"] - np.int32(self.spaces.first_action)
+        if not all(0 <= action < self.spaces.actions for action in actions.tolist()):
             raise ValueError(f"an action lies outside the action space: {steps['action']}")
         obs, next_obs = (self.scaling.features(steps[name]) for name in ("obs", "next_obs"))
         with self.lock:
             for part in within_episodes(steps):
                 piece = steps[part]
-                self.replay.extend(piece, obs[part], actions[part], next_obs[part])
-                self.search.observe(piece, actions[part])
+                self._memory.add(piece, obs[part], actions[part], next_obs[part])
                 if rescale:
                     self.scaling.update(piece)
                 ended = piece["terminated"][-1] or piece["truncated"][-1]
                 if ended or self.replay.added >= LONGEST_TRIAL:
                     self.on_trial = False
+                self._followed = None if ended else self._followed
+
+    def after_steps(self, new: int) -> None:
+        """Run the updates that the newest steps have made due."""
+        steps, every = self.replay.added, self.config.update_every
+        for _ in range(steps // every - (steps - new) // every):
+            self.update()
 
     def update(self) -> None:
         """Run one BDPI update on the experience so far."""
         with self.lock:
             if self.on_trial or not len(self.replay):
                 return
-            batch = self.replay.batch(self.replay.draw(self.update_rng), self.search.knows_the_way)
-            self.scaling.inputs(batch.obs)
-            self.scaling.inputs(batch.next_obs)
-            batch.reward[:] *= self.scaling.reward_gain
-            batch.floor[:] *= self.scaling.reward_gain
+            batch = self._memory.batch(partial(self._probabilities, self._newest), self.update_rng)
         update(self.nets, batch, self.update_rng.permutation(self.config.critics), self.config)
-        self.policy = self.nets.actor.frozen(self.policy, self.config.averaging)
-        self.updates += 1
+        kept = min(self.config.averaging, self.age / (self.age + AVERAGED_PART))
+        self._newest, self.policy = self._acting.frozen(), self._acting.frozen(self.policy, kept)
+        self.updates, self.age = self.updates + 1, self.age + 1
+
+    def take_over(self, policy: Array, age: int) -> None:
+        """Go on from a stored policy, once the stored weights are in `nets`."""
+        fresh, *adam = self.policy.state()
+        self.policy.set_state(policy.reshape(fresh.shape), *adam)
+        self._newest, self.age = self._acting.frozen(), age
 
     def warm_up(self) -> None:
         """Compile the kernels, or load them from the cache, so that no real step waits for that."""
@@ -138,11 +162,46 @@ class Learner:
         twin.update()
         twin.search.warm_up()
 
+    @property
+    def _acting(self) -> Networks:
+        return self.nets.qa if self.config.actor == "none" else self.nets.actor
+
+    def _inputs(self, observations: Array) -> Array:
+        return self.scaling.inputs(self.scaling.features(observations))
+
+    def _votes(self, critics: Networks, observations: Array) -> Array:
+        q = critics.predict(self._inputs(observations)[None].repeat(self.config.critics, axis=0))
+        return (q.argmax(2)[..., None] == np.arange(self.spaces.actions)).astype(np.float32)
+
+    def _probabilities(self, networks: Networks, observations: Array) -> Array:
+        if self.config.actor == "none":
+            return self._votes(networks, observations).mean(0)
+        return networks.predict(self._inputs(observations)[None])[0]
+
+    def _acting_odds(self, observations: Array) -> Array:
+        networks = self.policy if self.on_trial else self._newest
+        if self.config.actor != "none":
+            return self._probabilities(networks, observations)
+        if self._followed is None:
+            self._followed = int(self.acting_rng.integers(self.config.critics))
+        return self._votes(networks, observations)[self._followed]
+
+    def _pick(self, policy: Array, rng: np.random.Generator | None) -> Array:
+        if rng is None:
+            return policy.argmax(1)
+        bounds = (policy.astype(float) ** self.config.sharpness).cumsum(1)
+        return (bounds[:, :-1] <= bounds[:, -1:] * rng.random((len(policy), 1))).sum(1)
+
+
+def entropy(policy: Array) -> Array:
+    """In bits, along the last axis."""
+    return abs((policy * np.log2(np.maximum(policy, 1e-30))).sum(-1))
+
 
 def within_episodes(steps: Array) -> Iterator[slice]:
     """Cut steps wherever an episode begins."""
     start = 0
-    for end in (*np.flatnonzero(steps["first"]).tolist(), len(steps)):
+    for end in (*steps["first"].nonzero()[0].tolist(), len(steps)):
         if end > start:
             yield slice(start, end)
         start = end

@@ -22,12 +22,18 @@ class Player:
         self.info: dict[str, Any] = {}  # of the last step
         self._left_as: list[str] = []
 
+    def reset(self, seed: int | None) -> Any:
+        """Begin an episode, which `step` otherwise does by itself, and return its observation."""
+        self._obs, _ = self.env.reset(seed=seed)
+        self._seed, self._first = None, True
+        return self._obs
+
     def step(self, act: Callable[[Any], int]) -> Array:
         """Take one step, and return it as an array of one row."""
         step = np.zeros(1, self._dtype)
         if self._obs is None:
-            self._obs, _ = self.env.reset(seed=self._seed)
-            self._seed, step["first"] = None, True
+            self.reset(self._seed)
+        step["first"], self._first = self._first, False
         obs, self._obs = self._obs, None  # if this step is interrupted, a new episode follows
         step["obs"] = obs  # copied now, as some environments write into the same array again
         action = step["action"] = act(obs)

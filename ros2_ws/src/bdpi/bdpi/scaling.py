@@ -50,7 +50,7 @@ class Scaling:
         for axis, (low, high, angle) in enumerate(zip(*self.bounds or (), strict=True)):
             for frequency in 2 * np.pi / (high - low) * 2.0 ** (np.arange(config.octaves) + angle):
                 waves += [(axis, frequency, 0.0), (axis, frequency, -np.pi / 2)]
-        self._waves = np.array(waves, float).reshape(-1, 3)
+        self.waves = np.array(waves, float).reshape(-1, 3)
         self._refresh()
 
     @classmethod
@@ -76,7 +76,7 @@ class Scaling:
     @property
     def width(self) -> int:
         """Inputs of a network, for vector observations."""
-        return max(len(self._waves), self._spaces.size)
+        return max(len(self.waves), self._spaces.size)
 
     @property
     def bounds(self) -> tuple[Array, Array, Array] | None:
@@ -91,7 +91,8 @@ class Scaling:
     @property
     def reward_gain(self) -> float:
         """What rewards are multiplied by."""
-        return 1 / (float(self.state["largest_return"][0]) or 1.0)
+        largest = float(self.state["largest_return"][0])
+        return self._config.return_scale / largest if largest else 1.0
 
     def features(self, observations: Array) -> Array:
         """Encode a batch of observations, all but the scaling."""
@@ -105,20 +106,20 @@ class Scaling:
                 raise ValueError(f"a state lies outside the observation space: {observations}")
             return flat.astype(np.float32)
         features = np.empty((len(flat), self.width), np.float32)
-        if not _encode(flat.astype(np.float32), self._waves, features):
+        if not _encode(flat.astype(np.float32), self.waves, features):
             raise ValueError(f"an observation is not finite: {observations}")
         return features
 
     def inputs(self, features: Array) -> Array:
         """Scale features in place, and return them."""
         if self._spaces.kind == "vector":
-            _rescale(features.reshape(-1, self.width), *self._affine)
+            _rescale(features.reshape(-1, self.width), *self.affine)
         return features
 
     def update(self, steps: Array) -> None:
         """Take in consecutive steps of one episode."""
         state = self.state
-        if self._config.scale_rewards:
+        if self._config.return_scale:
             running = 0.0 if steps["first"][0] else float(state["running_return"][0])
             largest = float(state["largest_return"][0])
             for reward in steps["reward"].tolist():
@@ -138,4 +139,4 @@ class Scaling:
     def _refresh(self) -> None:
         state = self.state
         limit = np.where(state["from_data"], OUTLIER, np.inf)
-        self._affine = [a.astype(np.float32) for a in (state["centre"], 1 / state["spread"], limit)]
+        self.affine = [a.astype(np.float32) for a in (state["centre"], 1 / state["spread"], limit)]

@@ -12,7 +12,7 @@ from bdpi.networks.base import Array
 from bdpi.scaling import Scaling
 from bdpi.spaces import Spaces
 
-FIXED_BY_WEIGHTS = ("critics", "hidden", "scale_observations", "octaves", "scale_rewards")
+FIXED_BY_WEIGHTS = ("critics", "hidden", "scale_observations", "octaves", "return_scale", "actor")
 FIXED_BY_MACHINE = {"backend", "device"}
 
 
@@ -36,6 +36,7 @@ def capture(learner: Learner, training: bool) -> Archive:
     policy = learner.policy
     arrays |= {f"policy.{k}": v for k, v in policy.architecture.split(policy.state()[0]).items()}
     about = {
+        "age": learner.age,
         "spaces": asdict(learner.spaces),
         "config": learner.config.model_dump(exclude=FIXED_BY_MACHINE),
     }
@@ -50,6 +51,8 @@ def stored_spaces(archive: Archive) -> Spaces:
 
 def from_model(archive: Archive, seed: int | None, threads: int, /, **settings: Any) -> Learner:
     """A learner with the archive's networks and scaling, and no experience."""
+    if "config" not in archive.about:
+        raise ValueError("this is a checkpoint of Stable-Baselines3, not a BDPI model")
     stored = Config.model_validate(archive.about["config"])
     config, spaces = configure(stored, **settings), stored_spaces(archive)
     for name in FIXED_BY_WEIGHTS:
@@ -57,10 +60,12 @@ def from_model(archive: Archive, seed: int | None, threads: int, /, **settings: 
             raise ValueError(f"{name} cannot change: the model has {getattr(stored, name)}")
     scaling = Scaling(spaces, config, _group(archive, "scaling"))
     learner = Learner(spaces, scaling, config, seed, threads)
-    for role, networks in (vars(learner.nets) | {"policy": learner.policy}).items():
+    for role, networks in vars(learner.nets).items():
         weights = networks.architecture.join(_group(archive, role))
         fresh, means, squares, steps = networks.state()
         networks.set_state(weights.reshape(fresh.shape), means, squares, steps)
+    policy = learner.policy.architecture.join(_group(archive, "policy"))
+    learner.take_over(policy, archive.about["age"])
     learner.on_trial = True
     return learner
 

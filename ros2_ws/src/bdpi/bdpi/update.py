@@ -17,30 +17,39 @@ class Ensemble:
 
 
 def update(nets: Ensemble, batch: Batch, order: Array, config: Config) -> None:
-    """Train every critic on its own batch, then move the actor towards each in `order`.
+    """Train every critic on its own batch, and move the actor towards each in `order`.
 
-    Critics do not depend on one another, nor on the actor, so they are all trained at once.
+    Critics depend neither on one another nor on the actor, so they are trained in groups.
     """
-    for _ in range(config.critic_iterations):
-        q = nets.qa.predict(batch.obs)
-        next_qa, next_qb = nets.qa.predict(batch.next_obs), nets.qb.predict(batch.next_obs)
-        steps = batch.action, batch.reward, batch.discount, batch.floor
-        _move_to_targets(q, next_qa, next_qb, *steps, config.critic_rate)
-        nets.qa.fit(batch.obs, q)
-        nets.qa, nets.qb = nets.qb, nets.qa
 
-    for critic in order:
-        obs = batch.obs[critic : critic + 1]
-        pi = nets.actor.predict(obs)
-        _move_to_greedy(pi[0], q[critic], config.actor_rate)
-        nets.actor.fit(obs, pi)
+    def train_critics(critics: Array) -> Array:
+        qa, qb = nets.qa.only(critics), nets.qb.only(critics)
+        obs, next_obs, *steps = batch.of(critics)
+        for _ in range(config.critic_iterations):
+            q, next_qa, next_qb = qa.predict(obs), qa.predict(next_obs), qb.predict(next_obs)
+            _move_to_targets(q, next_qa, next_qb, *steps, config.critic_rate)
+            qa.fit(obs, q)
+            qa, qb = qb, qa
+        return q
+
+    for critics, q in nets.qa.in_groups(train_critics, order):
+        tables = dict(zip(critics.tolist(), q, strict=True))
+        for critic in order.tolist() if config.actor != "none" else ():
+            if critic in tables:
+                obs = batch.obs[critic : critic + 1]
+                pi = nets.actor.predict(obs)
+                _move_to_greedy(pi[0], tables[critic], config.greedy_share)
+                nets.actor.fit(obs, pi)
+    if config.critic_iterations % 2:
+        nets.qa, nets.qb = nets.qb, nets.qa
 
 
 @compiled
 def _greedy(values: Array, row: int) -> int:
-    best = 0
+    best, top = 0, values[row, 0]
     for action in range(1, values.shape[1]):
-        best = action if values[row, action] > values[row, best] else best
+        best += (action - best) * (values[row, action] > top)  # a branch here is mispredicted
+        top = max(top, values[row, action])
     return best
 
 
@@ -52,16 +61,18 @@ def _move_to_targets(
     action: Array,
     reward: Array,
     discount: Array,
-    floor: Array,
     alpha: float,
 ) -> None:
     """Q(s, a) += α (r + γ min over A and B of Q(s′, argmax Q_A(s′, ·)) − Q(s, a))."""
+    outcomes = discount.shape[2]
     for c in range(len(q)):
         table = next_qa[c]
         for s in range(q.shape[1]):
-            best, a = _greedy(table, s), action[c, s]
-            value = min(next_qa[c, s, best], next_qb[c, s, best])
-            target = max(reward[c, s] + discount[c, s] * value, floor[c, s])
+            target, a = reward[c, s], action[c, s]
+            for k in range(outcomes):
+                then = s * outcomes + k
+                best = _greedy(table, then)
+                target += discount[c, s, k] * min(next_qa[c, then, best], next_qb[c, then, best])
             q[c, s, a] += alpha * (target - q[c, s, a])
 
 

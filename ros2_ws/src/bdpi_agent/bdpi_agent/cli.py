@@ -22,7 +22,11 @@ COMMANDS: dict[str, tuple[type[Options], str]] = {
     "bag info": (options.BagInfoOptions, "bdpi_agent.bags.info:info"),
     "replay": (options.ReplayOptions, "bdpi_agent.starting.plan:REPLAY"),
     "eval": (options.EvalOptions, "bdpi_agent.evaluate:evaluate"),
+    "experiment": (options.ExperimentOptions, "bdpi_agent.experiments.command:experiment"),
+    "report": (options.ReportOptions, "bdpi_agent.reports.command:report"),
+    "export": (options.ExportOptions, "bdpi_agent.export:export"),
 }
+KEY_VALUE_FLAGS = {"learner": "set", "env": "env"}  # options that are groups of settings
 
 
 class _Parser(argparse.ArgumentParser):
@@ -49,10 +53,11 @@ def parser() -> argparse.ArgumentParser:
         command.set_defaults(command=name)
         for option in fields(kind):
             flag, text = "--" + option.name.replace("_", "-"), option.metadata["description"]
-            if option.name == "learner":
-                command.add_argument("--set", action="append", metavar="KEY=VALUE", help=text)
+            if option.name in KEY_VALUE_FLAGS:
+                flag = "--" + KEY_VALUE_FLAGS[option.name]
+                command.add_argument(flag, action="append", metavar="KEY=VALUE", help=text)
             elif option.metadata["json_schema_extra"]["positional"]:
-                count = "?" if option.default is None else None
+                count = "?" if option.default is None else "+" if option.default == () else None
                 command.add_argument(
                     option.name, nargs=count, metavar=option.name.upper(), help=text
                 )
@@ -82,11 +87,12 @@ def _run(command: str, given: dict[str, Any]) -> int | None:
     from bdpi_agent.starting.supervisor import supervise
     from table_robot.validation import nested, validate
 
-    for setting in given.pop("set", []):
-        key, equals, value = setting.partition("=")
-        if not (equals and key.isidentifier() and key.isascii()):
-            raise ValueError(f"--set {setting}: write KEY=VALUE, as in --set gamma=0.98")
-        given[f"learner.{key}"] = yaml_files.parse(f"{key}: {value}", f"--set {key}")[key]
+    for group, flag in KEY_VALUE_FLAGS.items():
+        for setting in given.pop(flag, []):
+            key, equals, value = setting.partition("=")
+            if not (equals and key.isidentifier() and key.isascii()):
+                raise ValueError(f"--{flag} {setting}: write KEY=VALUE, as in --set gamma=0.98")
+            given[f"{group}.{key}"] = yaml_files.parse(f"{key}: {value}", f"--{flag} {key}")[key]
     kind, target = COMMANDS[command]
     job = pkgutil.resolve_name(target)
     if not isinstance(job, Setup):

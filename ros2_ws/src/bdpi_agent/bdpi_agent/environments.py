@@ -1,17 +1,102 @@
-"""Making a Gymnasium environment by name, ours included."""
+"""Making a Gymnasium environment by name, ours and the extras' included."""
 
-from typing import Any
+import importlib
+import os
+import re
+import sys
+from collections.abc import Iterable
+from importlib.util import find_spec
+from typing import Annotated, Any
 
 import gymnasium
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
+from bdpi.networks.base import Array
 from bdpi.player import Env
+from table_robot.task import Outcome
+
+DOCKING = ("bdpi/Table", "bdpi/Wheelchair")  # how the names of docking environments begin
+DECIMALS = "write numbers without a comma, and decimals with a point"
+EXTRAS = {"LunarLander": ("Box2D", "box2d"), "MiniWorld-": ("miniworld", "miniworld")}
 
 
-def make_env(env_id: str, **arguments: Any) -> Env:
-    """`module:Name-v0` imports the module first, as in `gymnasium.make`."""
+def require_extra(module: str, extra: str, user: str) -> None:
+    """Say how to install what is missing."""
+    if not find_spec(module):
+        raise ValueError(
+            f"{user} needs an extra: run pip install '.[{extra}]' in the project's folder"
+        )
+
+
+def import_modules(names: Iterable[str]) -> None:
+    """Import the user's modules that register environments, from the working folder too."""
+    for name in names:
+        sys.path.append(os.curdir)
+        try:
+            importlib.import_module(name.removesuffix(".py"))
+        except ImportError as error:
+            raise ValueError(f"cannot import {name}: {error}") from error
+
+
+def require_env(env_id: str) -> None:
+    """Register an environment's family, and refuse one that is unknown or not installed."""
     import table_sim  # noqa: F401  # registers bdpi/*
 
+    if ":" in env_id:  # Gymnasium would import that module, and files name environments too
+        module, _, name = env_id.partition(":")
+        raise ValueError(f"{env_id}: name the environment {name}, and give --modules {module}")
+    for prefix, (module, extra) in EXTRAS.items():
+        if env_id.startswith(prefix):
+            require_extra(module, extra, env_id)
+            if not os.environ.get("DISPLAY"):
+                os.environ.setdefault("PYGLET_HEADLESS", "True")  # MiniWorld then draws with EGL
+            import_modules([module])
+    try:
+        gymnasium.spec(env_id)
+    except gymnasium.error.Error as error:
+        raise ValueError(f"cannot make {env_id}: {error} For your own, give --modules.") from error
+
+
+def make_env(env_id: str, /, **arguments: Any) -> Env:
+    """As `gymnasium.make`."""
+    require_env(env_id)
     try:
         return gymnasium.make(env_id, **arguments)
-    except (gymnasium.error.Error, ImportError) as error:
-        raise ValueError(f"cannot make {env_id}: {error}") from error
+    except (gymnasium.error.Error, ImportError, TypeError, KeyError) as error:
+        raise ValueError(f"cannot make {env_id} with {arguments}: {error}") from error
+
+
+def outcome_of(step: Array, info: dict[str, Any], docking: bool) -> str:
+    """A step's outcome, as the log and `episodes.csv` name it."""
+    if docking:
+        return str(info["outcome"])
+    if step["terminated"][0]:
+        return "terminated"
+    return (Outcome.TIMEOUT if step["truncated"][0] else Outcome.RUNNING).value
+
+
+def _typed(value: Any) -> Any:
+    """An environment declares no types, so the text itself has to tell."""
+    if isinstance(value, dict):
+        if any(key.isdigit() and member == "" for key, member in value.items()):  # as in {a: 0,5}
+            raise ValueError(DECIMALS)
+        return {key: _typed(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return list(map(_typed, value))
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"[-+]?\d+,\d+", value):
+        raise ValueError(f"{value}: {DECIMALS}")
+    for kind in (int, float):
+        try:
+            return kind(value)
+        except ValueError:
+            continue
+    try:
+        return None if value.lower() in ("null", "none") else _TRUTH.validate_python(value)
+    except ValidationError:
+        return value
+
+
+_TRUTH = TypeAdapter(bool)
+Arguments = Annotated[dict[str, Any], BeforeValidator(_typed)]

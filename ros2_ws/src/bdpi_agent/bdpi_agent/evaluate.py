@@ -3,40 +3,55 @@
 import json
 from collections import Counter
 from statistics import fmean
-from typing import Any
+from typing import Any, Protocol
 
 from bdpi import BDPI, archive
 from bdpi.player import Env
-from bdpi_agent.environments import make_env
+from bdpi_agent.environments import import_modules, make_env, require_extra
+from bdpi_agent.models import find_model
 from bdpi_agent.options import EvalOptions
-from bdpi_agent.runs.opening import stored_task
+from bdpi_agent.runs.folders import stored_task
+from bdpi_agent.runs.identity import Identity
+from table_robot.validation import validate
 
 LONGEST_EPISODE = 100_000  # for environments with no time limit
 
 
+class Policy(Protocol):
+    """BDPI, or a peer."""
+
+    def predict(self, observation: Any, *, deterministic: bool) -> tuple[Any, Any]: ...
+
+
 def evaluate(options: EvalOptions) -> None:
     """Play the episodes and print the result."""
-    stored = archive.read(options.model)
-    env_id = stored.about.get("run", {}).get("env_id")
-    if env_id and (options.task or options.random_start or options.slip or options.noise):
-        raise ValueError(
-            f"{options.model} learnt {env_id}, which has no task, start or physics to set"
-        )
-    if env_id and ":" in env_id:  # the file must not decide what is imported
-        raise ValueError(f"{options.model} learnt {env_id}: evaluate it from Python with BDPI.load")
-    env = (
-        make_env(env_id)
-        if env_id
-        else make_env(
+    import_modules(options.modules)
+    stored = archive.read(model := find_model(options.model))
+    run = validate(Identity, stored.about["run"], model) if "run" in stored.about else None
+    if run and run.env_id:
+        if options.task or options.random_start or options.slip or options.noise:
+            raise ValueError(
+                f"{model} learnt {run.env_id}, which has no task, start or physics to set"
+            )
+        env = make_env(run.env_id, **run.env_arguments)
+    else:
+        env = make_env(
             "bdpi/TableBullet-v0",
             task=options.task or stored_task(stored) or "table",
             start="random" if options.random_start else "varied",
             slip=options.slip,
             noise=options.noise,
         )
-    )
     with env:
-        result = measure(BDPI.load(options.model, env), env, options.episodes, options.seed or 0)
+        agent: Policy
+        if run and run.peer:
+            require_extra("stable_baselines3", "peers", run.peer.name)
+            from bdpi_agent.peers import models
+
+            models.restore(agent := models.build(run.peer, env, 0), stored)
+        else:
+            agent = BDPI.load(model, env)
+        result = measure(agent, env, options.episodes, options.seed or 0)
     if options.json:
         print(json.dumps(result))
         return
@@ -47,7 +62,7 @@ def evaluate(options: EvalOptions) -> None:
     )
 
 
-def measure(agent: BDPI, env: Env, episodes: int, seed: int) -> dict[str, Any]:
+def measure(agent: Policy, env: Env, episodes: int, seed: int) -> dict[str, Any]:
     """Means over all episodes. `success_rate` is None where the environment names no success."""
     steps, returns, endings = [], [], []
     for episode in range(episodes):

@@ -40,7 +40,9 @@ class RunOptions(BagOptions, SeedOption):
     run_dir: str | None = option(None, "Run folder, resumed if it exists; a new one in runs/")
     model: str | None = option(None, "Start a new run from this model or run folder")
     bag: tuple[str, ...] = option((), "Start a new run with the experience in these bags")
-    preset: str | None = option(None, "`default` or `paper`; a run or a model keeps its own")
+    preset: str | None = option(
+        None, "`default`, `paper` or another; a run or a model keeps its own"
+    )
     threads: int = option(1, "Threads for the update", ge=1, le=256)
     learner: dict[str, Any] = field(
         default_factory=dict, metadata={"description": "Change a setting of the learner"}
@@ -109,14 +111,50 @@ class RehearseOptions(StartOptions, RehearsalOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainOptions(TaskOption, RunOptions):
-    """Learn a Gymnasium environment, or from bags alone, without ROS."""
+class ModulesOption(Options):
+    """For all that makes a Gymnasium environment by name."""
 
-    env_id: str | None = option(None, "For instance bdpi/Table-v0 or CartPole-v1", positional=True)
+    modules: tuple[str, ...] = option((), "Your Python modules that register environments")
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvalOptions(WorldOptions):
+class TrainOptions(ModulesOption, TaskOption, RunOptions):
+    """Learn a Gymnasium environment, or from bags alone, without ROS."""
+
+    env_id: str | None = option(None, "For instance bdpi/Table-v0 or CartPole-v1", positional=True)
+    env: dict[str, Any] = field(
+        default_factory=dict, metadata={"description": "A keyword for `gymnasium.make`"}
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExperimentOptions(ModulesOption):
+    """Run algorithms × environments × seeds from a file."""
+
+    file: str = option("", "The experiment, as YAML", positional=True)
+    out: str | None = option(None, "Folder for its runs; the file's name, in runs/")
+    jobs: int | None = option(None, "Runs at once; one for each core", ge=1, le=4096)
+    scheduler: str | None = option(None, "Address of a Dask scheduler to run on")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportOptions(Options):
+    """Plot runs or experiments on one page."""
+
+    folders: tuple[str, ...] = option((), "Run folders, or experiments' folders", positional=True)
+    out: str | None = option(None, "Folder for the page and its pictures; report/ in the first")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions(Options):
+    """Write a policy as ONNX, with its input scaling."""
+
+    model: str = option("", "A model or a run folder", positional=True)
+    out: str | None = option(None, "The file to write; the model's name with .onnx, here")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvalOptions(ModulesOption, WorldOptions):
     """Measure a greedy policy in PyBullet, or in the environment that it learnt."""
 
     model: str = option("", "A model or a run folder", positional=True)

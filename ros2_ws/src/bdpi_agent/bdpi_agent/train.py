@@ -1,45 +1,71 @@
 """`bdpi train`: learning a Gymnasium environment into a run folder, without ROS."""
 
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
 
-from bdpi.player import Player
-from bdpi_agent.environments import make_env
+from pydantic import TypeAdapter
+
+from bdpi import archive
+from bdpi.player import Env, Player
+from bdpi_agent.environments import DOCKING, Arguments, import_modules, make_env, outcome_of
 from bdpi_agent.options import TrainOptions
 from bdpi_agent.progress import Progress
-from bdpi_agent.runs.opening import Problem, open_run
+from bdpi_agent.runs import layout
+from bdpi_agent.runs.folders import Problem
+from bdpi_agent.runs.opening import open_run
+from bdpi_agent.runs.run import Run
 from bdpi_agent.starting.plan import task_for
 from bdpi_agent.train_offline import train_offline
 from bdpi_agent.trainers import LockStep
 from table_robot.exits import StopRequest
-from table_robot.task import Outcome
+from table_robot.task import Task
+from table_sim.envs import DockingEnv
 
 
 def train(options: TrainOptions) -> None:
     """Learn until the run has its steps, or until a signal."""
     if not options.env_id:
         return train_offline(options)
-    stop = StopRequest()
-    ours = options.env_id.startswith("bdpi/")
-    if options.task and not ours:
-        raise ValueError(f"{options.env_id} is no docking environment, so it takes no task")
-    task_name = options.task or (
-        task_for(options.run_dir) if options.env_id.startswith("bdpi/Table") else None
-    )
-    with make_env(options.env_id, **({"task": task_name} if task_name else {})) as env:
-        task = getattr(env.unwrapped, "task", None) if ours else None
+    stop, folder = StopRequest(), Path(options.run_dir or "").expanduser()
+    import_modules(options.modules)
+    arguments = TypeAdapter(Arguments).validate_python(options.env)
+    if options.run_dir and layout.holds_run(folder):
+        arguments = archive.read(folder).about.get("run", {}).get("env_arguments", {}) | arguments
+    own = task_for(options.run_dir) if options.env_id.startswith(DOCKING) else None
+    with (
+        posed(options.env_id, options.task or own, arguments) as (env, problem),
+        closing(open_run(options, problem)) as run,
+        closing(Progress(run)) as progress,
+    ):
+
+        def goes_on() -> bool:
+            progress.show()
+            return not stop and (options.steps is None or run.steps < options.steps)
+
+        play(run, env, goes_on)
+
+
+@contextmanager
+def posed(
+    env_id: str, task: Task | str | None, arguments: dict[str, Any]
+) -> Iterator[tuple[Env, Problem]]:
+    """An environment, and what it asks a run to learn."""
+    if "task" in arguments and env_id.startswith(DOCKING):
+        raise ValueError("the task is an option of its own, not an argument of the environment")
+    if task and not env_id.startswith(DOCKING):
+        raise ValueError(f"{env_id} is no docking environment, so it takes no task")
+    with make_env(env_id, **arguments, **({"task": task} if task else {})) as env:
+        docks = env.unwrapped.task if isinstance(env.unwrapped, DockingEnv) else None
         spaces = env.observation_space, env.action_space
-        with closing(
-            open_run(options, Problem(*spaces, task, "" if task else options.env_id))
-        ) as run:
-            run.learner.warm_up()
-            player, trainer = Player(env, run.identity.seed + run.steps), LockStep(run)
-            with closing(Progress(run)) as progress:
-                while not stop and (options.steps is None or run.steps < options.steps):
-                    step = player.step(run.learner.act)
-                    outcome = (
-                        Outcome.TIMEOUT.value if step["truncated"][0] else Outcome.RUNNING.value
-                    )
-                    outcome = "terminated" if step["terminated"][0] else outcome
-                    run.record(step, player.info["outcome"] if task else outcome, run.chooser)
-                    trainer.on_steps(1)
-                    progress.show()
+        yield env, Problem(*spaces, docks, "" if docks else env_id, arguments)
+
+
+def play(run: Run, env: Env, goes_on: Callable[[], bool]) -> None:
+    """Step, record and update, for as long as `goes_on` says so."""
+    player, trainer = Player(env, run.identity.seed + run.steps), LockStep(run)
+    while goes_on():
+        step = player.step(run.learner.act)
+        run.record(step, outcome_of(step, player.info, bool(run.task)), run.chooser)
+        trainer.on_steps(1)

@@ -6,7 +6,8 @@ from contextlib import closing
 from bdpi_agent.bags.importing import task_in_bags
 from bdpi_agent.options import TrainOptions
 from bdpi_agent.progress import LINE_EVERY
-from bdpi_agent.runs.opening import Problem, open_run
+from bdpi_agent.runs.folders import Problem
+from bdpi_agent.runs.opening import open_run
 from bdpi_agent.starting.plan import task_for
 from table_robot.exits import StopRequest
 from table_robot.task import load_task

@@ -12,15 +12,15 @@ SWITCH_INTERVAL = 5e-5  # seconds for which learning may keep the GIL from an an
 
 
 class LockStep:
-    """One update for each step, at once, so that a seed repeats a run."""
+    """Updates follow their steps at once, so that a seed repeats a run."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
 
     def on_steps(self, new: int) -> None:
         """Call it after each step, and now and then without one."""
-        for _ in range(new if self._run.learning else 0):
-            self._run.learner.update()
+        if new and self._run.learning:
+            self._run.learner.after_steps(new)
         self._run.maintain()
 
     def close(self) -> None:
@@ -56,7 +56,8 @@ class Background(LockStep):
         os.nice(NICENESS)  # on Linux, of this thread alone
         run, done = self._run, 0
         while not self._closing:
-            if run.learning and done < self._steps * self._updates_per_step:
+            due = self._steps // run.learner.config.update_every * self._updates_per_step
+            if run.learning and done < due:
                 run.learner.update()
                 done += 1
             else:

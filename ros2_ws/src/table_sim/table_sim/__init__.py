@@ -7,3 +7,4 @@ register("bdpi/TableBullet-v0", "table_sim.bullet_env:BulletEnv")
 register(
     "bdpi/WheelchairBullet-v0", "table_sim.bullet_env:BulletEnv", kwargs={"task": "wheelchair"}
 )
+register("bdpi/FiveRooms-v0", "table_sim.five_rooms:FiveRooms")

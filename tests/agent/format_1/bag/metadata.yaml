@@ -2,10 +2,10 @@ rosbag2_bagfile_information:
   version: 5
   storage_identifier: mcap
   duration:
-    nanoseconds: 9480000273
+    nanoseconds: 9160000252
   starting_time:
-    nanoseconds_since_epoch: 1798901529696171293
-  message_count: 274
+    nanoseconds_since_epoch: 1798909584151785276
+  message_count: 253
   topics_with_message_count:
   - topic_metadata:
       name: /sim/task
@@ -17,15 +17,6 @@ rosbag2_bagfile_information:
         \   nsec: 854775807\n  liveliness: 1\n  avoid_ros_namespace_conventions: false\n"
     message_count: 1
   - topic_metadata:
-      name: /sim/odom
-      type: nav_msgs/msg/Odometry
-      serialization_format: cdr
-      offered_qos_profiles: "- history: 1\n  depth: 16\n  reliability: 1\n  durability:
-        2\n  deadline:\n    sec: 9223372036\n    nsec: 854775807\n  lifespan:\n    sec:
-        9223372036\n    nsec: 854775807\n  liveliness_lease_duration:\n    sec: 9223372036\n
-        \   nsec: 854775807\n  liveliness: 1\n  avoid_ros_namespace_conventions: false\n"
-    message_count: 61
-  - topic_metadata:
       name: /sim/motion/odom
       type: nav_msgs/msg/Odometry
       serialization_format: cdr
@@ -33,7 +24,7 @@ rosbag2_bagfile_information:
         1\n  deadline:\n    sec: 9223372036\n    nsec: 854775807\n  lifespan:\n    sec:
         9223372036\n    nsec: 854775807\n  liveliness_lease_duration:\n    sec: 9223372036\n
         \   nsec: 854775807\n  liveliness: 1\n  avoid_ros_namespace_conventions: false\n"
-    message_count: 76
+    message_count: 65
   - topic_metadata:
       name: /sim/motion/result
       type: diagnostic_msgs/msg/DiagnosticArray
@@ -42,7 +33,7 @@ rosbag2_bagfile_information:
         1\n  deadline:\n    sec: 9223372036\n    nsec: 854775807\n  lifespan:\n    sec:
         9223372036\n    nsec: 854775807\n  liveliness_lease_duration:\n    sec: 9223372036\n
         \   nsec: 854775807\n  liveliness: 1\n  avoid_ros_namespace_conventions: false\n"
-    message_count: 76
+    message_count: 65
   - topic_metadata:
       name: /sim/motion/command
       type: std_msgs/msg/Int64MultiArray
@@ -51,7 +42,16 @@ rosbag2_bagfile_information:
         2\n  deadline:\n    sec: 9223372036\n    nsec: 854775807\n  lifespan:\n    sec:
         9223372036\n    nsec: 854775807\n  liveliness_lease_duration:\n    sec: 9223372036\n
         \   nsec: 854775807\n  liveliness: 1\n  avoid_ros_namespace_conventions: false\n"
-    message_count: 60
+    message_count: 61
+  - topic_metadata:
+      name: /sim/odom
+      type: nav_msgs/msg/Odometry
+      serialization_format: cdr
+      offered_qos_profiles: "- history: 1\n  depth: 16\n  reliability: 1\n  durability:
+        2\n  deadline:\n    sec: 9223372036\n    nsec: 854775807\n  lifespan:\n    sec:
+        9223372036\n    nsec: 854775807\n  liveliness_lease_duration:\n    sec: 9223372036\n
+        \   nsec: 854775807\n  liveliness: 1\n  avoid_ros_namespace_conventions: false\n"
+    message_count: 61
   compression_format: ''
   compression_mode: ''
   relative_file_paths:
@@ -59,7 +59,7 @@ rosbag2_bagfile_information:
   files:
   - path: bag_0.mcap
     duration:
-      nanoseconds: 9480000273
+      nanoseconds: 9160000252
     starting_time:
-      nanoseconds_since_epoch: 1798901529696171293
-    message_count: 274
+      nanoseconds_since_epoch: 1798909584151785276
+    message_count: 253

@@ -3,9 +3,10 @@
 import copy
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit
@@ -16,6 +17,10 @@ from bdpi.config import Config
 Array = NDArray[Any]
 compiled: Any = njit(nogil=True, cache=True, error_model="numpy")
 
+T = TypeVar("T")
+
+# A network's head: its outputs, and the loss that it is fitted on.
+LINEAR, SOFTMAX, CROSS_ENTROPY = range(3)  # the first two on the mean squared error
 ADAM_BETAS = (0.9, 0.999)
 ADAM_EPSILON = 1e-8
 CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # DQN's: channels, kernel, stride
@@ -97,11 +102,11 @@ class Networks(ABC):
         self,
         architecture: Architecture,
         weights: Array,
-        softmax: bool,
+        head: int,
         config: Config,
         threads: int,
     ) -> None:
-        self.architecture, self.softmax = architecture, softmax
+        self.architecture, self.head = architecture, head
         self.config, self.threads = config, threads
         self.set_state(weights, np.zeros_like(weights), np.zeros_like(weights), 0)
 
@@ -111,7 +116,16 @@ class Networks(ABC):
 
     @abstractmethod
     def fit(self, inputs: Array, targets: Array) -> None:
-        """Take `fit_steps` full-batch Adam steps on each network's mean squared error."""
+        """Take `fit_steps` full-batch Adam steps on each network's loss."""
+
+    def only(self, members: Array) -> "Networks":
+        """The networks of one group of `in_groups`, with their weights shared."""
+        return self
+
+    def in_groups(self, job: Callable[[Array], T], order: Array) -> Iterator[tuple[Array, T]]:
+        """Run a job on groups of networks, perhaps at once; yield groups and results in order."""
+        members = np.arange(len(order))
+        yield members, job(members)
 
     @abstractmethod
     def state(self) -> tuple[Array, Array, Array, int]:
@@ -124,7 +138,7 @@ class Networks(ABC):
     def frozen(self, earlier: "Networks | None" = None, kept: float = 0.0) -> "Networks":
         """A copy to predict with, which later fits leave alone; a share is `kept` of `earlier`."""
         twin, weights = copy.copy(self), self._plain_weights()
-        twin._weights = weights + kept * ((earlier or self)._plain_weights() - weights)
+        twin._weights = weights + (kept * (earlier._plain_weights() - weights) if earlier else 0)
         return twin
 
     @abstractmethod

@@ -6,7 +6,15 @@ from functools import cached_property
 import torch
 from torch.nn import functional
 
-from bdpi.networks.base import ADAM_BETAS, ADAM_EPSILON, CONVOLUTIONS, Array, Networks
+from bdpi.networks.base import (
+    ADAM_BETAS,
+    ADAM_EPSILON,
+    CONVOLUTIONS,
+    CROSS_ENTROPY,
+    LINEAR,
+    Array,
+    Networks,
+)
 
 
 class TorchNetworks(Networks):
@@ -14,14 +22,14 @@ class TorchNetworks(Networks):
 
     def predict(self, inputs: Array) -> Array:
         with torch.no_grad():
-            return self._forward(self._prepare(inputs)).cpu().contiguous().numpy()
+            return self._outputs(self._prepare(inputs)).cpu().contiguous().numpy()
 
     def fit(self, inputs: Array, targets: Array) -> None:
         x, y = self._prepare(inputs), self._tensor(targets)
         with torch.enable_grad():
             for _ in range(self.config.fit_steps):
                 self._adam.zero_grad()
-                (functional.mse_loss(self._forward(x), y) * len(y)).backward()
+                (self._loss(x, y) * len(y)).backward()
                 self._adam.step()
 
     def state(self) -> tuple[Array, Array, Array, int]:
@@ -62,6 +70,14 @@ class TorchNetworks(Networks):
             return x.flatten(1, 2) / 255
         return x.long().expand(-1, -1, shape.hidden[0]) if shape.states else x
 
+    def _outputs(self, x: torch.Tensor) -> torch.Tensor:
+        return self._forward(x) if self.head == LINEAR else self._forward(x).softmax(-1)
+
+    def _loss(self, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        if self.head == CROSS_ENTROPY:
+            return functional.cross_entropy(self._forward(x).flatten(0, 1), y.flatten(0, 1))
+        return functional.mse_loss(self._outputs(x), y)
+
     def _forward(self, x: torch.Tensor) -> torch.Tensor:
         shape, count = self.architecture, len(self._weights)
         flat = self._weights.split([math.prod(part) for part in shape.shapes.values()], dim=1)
@@ -78,4 +94,4 @@ class TorchNetworks(Networks):
                 x = torch.baddbmm(b, x.tanh(), w)
             else:
                 x = w.gather(1, x) + b if shape.states else torch.baddbmm(b, x, w)
-        return x.softmax(-1) if self.softmax else x
+        return x

@@ -1,13 +1,18 @@
 """The back end for small networks: the fused kernel, on plain threads."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
-from bdpi.networks import kernel
-from bdpi.networks.base import Array, Networks
+from bdpi.networks.base import Array, Networks, T
+from bdpi.networks.kernel import dense, one_hot
+
+GROUPS_A_THREAD = 4
+
+_pool = cache(ThreadPoolExecutor)
 
 
 class FusedNetworks(Networks):
@@ -15,41 +20,46 @@ class FusedNetworks(Networks):
 
     def predict(self, inputs: Array) -> Array:
         outputs = np.empty((*inputs.shape[:2], self.architecture.outputs), np.float32)
-        self._share(kernel.predict, (self._weights, inputs, outputs), self._sizes, self.softmax)
+        self._kernel.predict(self._weights, self._members, inputs, outputs, self._sizes, self.head)
         return outputs
 
     def fit(self, inputs: Array, targets: Array) -> None:
-        arrays = self._weights, self._means, self._squares, inputs, targets
-        steps, rate = self.config.fit_steps, self.config.learning_rate
-        self._share(kernel.fit, arrays, self._sizes, self.softmax, self._steps, steps, rate)
-        self._steps += steps
+        state = self._weights, self._means, self._squares, self._steps, self._members
+        adam = self.config.fit_steps, self.config.learning_rate
+        self._kernel.fit(*state, inputs, targets, self._sizes, self.head, *adam)
+
+    def only(self, members: Array) -> Networks:
+        if self.threads == 1:  # the one group holds them all
+            return self
+        part = copy.copy(self)
+        part._members = members
+        return part
+
+    def in_groups(self, job: Callable[[Array], T], order: Array) -> Iterator[tuple[Array, T]]:
+        """The caller's thread uses each result as it comes, and takes on groups while it waits."""
+        if self.threads == 1:
+            yield from super().in_groups(job, order)
+            return
+        groups = np.array_split(order, min(GROUPS_A_THREAD * self.threads, len(order)))
+        futures = [_pool(self.threads - 1).submit(job, group) for group in groups]
+        own: dict[int, T] = {}
+        for turn, group in enumerate(groups):
+            for later in range(turn + 1, len(groups)):
+                if turn in own or futures[turn].done():
+                    break
+                if later not in own and futures[later].cancel():
+                    own[later] = job(groups[later])
+            yield group, own[turn] if turn in own else futures[turn].result()
 
     def state(self) -> tuple[Array, Array, Array, int]:
-        return self._weights.copy(), self._means.copy(), self._squares.copy(), self._steps
+        return self._weights.copy(), self._means.copy(), self._squares.copy(), int(self._steps[0])
 
     def set_state(self, weights: Array, means: Array, squares: Array, steps: int) -> None:
-        self._weights, self._means, self._squares, self._steps = weights, means, squares, steps
+        self._weights, self._means, self._squares = weights, means, squares
+        self._steps, self._members = np.full(len(weights), steps), np.arange(len(weights))
+        shape = self.architecture
+        self._kernel = one_hot if shape.states else dense
+        self._sizes = shape.states or shape.inputs, shape.hidden[0], shape.outputs
 
     def _plain_weights(self) -> Array:
         return self._weights
-
-    @cached_property
-    def _sizes(self) -> tuple[int, int, int, int]:
-        shape = self.architecture
-        return shape.inputs, shape.hidden[0], shape.outputs, shape.states
-
-    @cached_property
-    def _pool(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(self.threads - 1)
-
-    def _share(self, run: Callable[..., None], arrays: tuple[Array, ...], *rest: object) -> None:
-        count = len(self._weights)
-        if self.threads == 1 or count == 1:
-            run(*arrays, *rest)
-            return
-        size = -(-count // self.threads)
-        own, *others = ([a[i : i + size] for a in arrays] for i in range(0, count, size))
-        jobs = [self._pool.submit(run, *part, *rest) for part in others]
-        run(*own, *rest)
-        for job in jobs:
-            job.result()

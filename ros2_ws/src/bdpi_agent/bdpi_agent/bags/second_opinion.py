@@ -6,6 +6,7 @@ from bdpi import archive, state
 from bdpi.spaces import Spaces
 from bdpi_agent.bags.contents import Contents
 from bdpi_agent.bags.experience import experience
+from bdpi_agent.models import find_model
 from bdpi_agent.options import PlaybackOptions
 from table_robot.geometry import Pose
 from table_robot.spaces import spaces_of
@@ -15,7 +16,7 @@ from table_robot.task import Task
 def second_opinion(bag: Contents, task: Task, options: PlaybackOptions) -> list[Pose]:
     """Print how often the greedy policy disagrees, and return the poses at which it does."""
     assert options.model
-    stored, steps = archive.read(options.model), experience(bag, task, options).steps
+    stored, steps = archive.read(find_model(options.model)), experience(bag, task, options).steps
     state.require_spaces(stored, Spaces.of(*spaces_of(task)), options.model)
     chosen = state.from_model(stored, 0, 1).choose(steps["obs"], None)
     differs = chosen != steps["action"]

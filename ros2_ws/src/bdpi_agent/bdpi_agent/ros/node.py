@@ -19,8 +19,9 @@ from bdpi_agent.options import AgentOptions
 from bdpi_agent.progress import Progress
 from bdpi_agent.ros.markers import markers
 from bdpi_agent.runs import layout
+from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.identity import differences
-from bdpi_agent.runs.opening import Problem, open_run
+from bdpi_agent.runs.opening import open_run
 from bdpi_agent.trainers import Background, LockStep
 from table_robot import wire
 from table_robot.body import Result

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from bdpi.archive import write_atomically
 from bdpi.learner import within_episodes
 from bdpi.networks.base import Array
+from bdpi_agent.runs import layout
+from bdpi_agent.runs.goal import LONGEST_WINDOW, Goal
 from table_robot.task import Outcome
 
 HEADER = "episode,steps,total_steps,return,outcome\n"
-WINDOW, DOCKS_TO_SOLVE = 10, 9
-REMEMBERED = 100
+DOCKING = Goal.docking()
 
 
 class Episode(NamedTuple):
@@ -22,7 +23,7 @@ class Episode(NamedTuple):
     total_steps: int
     total_reward: float
     outcome: str
-    unaided: bool  # by the search or a person; not in the file
+    unaided: bool = False  # by the search or a person; not in the file
 
     def __str__(self) -> str:
         return "{},{},{},{:.8g},{}\n".format(*self)
@@ -33,7 +34,7 @@ class Episodes:
 
     def __init__(self) -> None:
         self.count = 0
-        self.recent: deque[Episode] = deque(maxlen=REMEMBERED)
+        self.recent: deque[Episode] = deque(maxlen=LONGEST_WINDOW)
         self.solved_at: int | None = None
         self._total, self._steps, self._reward = 0, 0, 0.0
         self._unaided = True
@@ -41,7 +42,8 @@ class Episodes:
     @property
     def rates(self) -> dict[str, float]:
         """The share of the last ten episodes that docked, and that the actor docked by itself."""
-        docked, count = self._recently_docked(), min(len(self.recent), WINDOW) or 1
+        last = list(self.recent)[-DOCKING.episodes :]
+        docked, count = [e for e in last if e.outcome == Outcome.DOCKED], len(last) or 1
         return {
             "docking_rate": len(docked) / count,
             "unaided_rate": sum(e.unaided for e in docked) / count,
@@ -62,9 +64,6 @@ class Episodes:
                 ended.append(self._end(piece["outcome"][-1].decode()))
         return ended
 
-    def _recently_docked(self) -> list[Episode]:
-        return [e for e in list(self.recent)[-WINDOW:] if e.outcome == Outcome.DOCKED]
-
     def _end(self, outcome: str) -> Episode:
         self.count += 1
         episode = Episode(
@@ -72,9 +71,28 @@ class Episodes:
         )
         self._steps, self._reward, self._unaided = 0, 0.0, True
         self.recent.append(episode)
-        if not self.solved_at and len(self._recently_docked()) >= DOCKS_TO_SOLVE:
+        if not self.solved_at and outcome == Outcome.DOCKED and DOCKING.met_by(self.recent):
             self.solved_at = self._total
         return episode
+
+
+def first_meeting(goal: Goal, episodes: list[Episode]) -> int | None:
+    """The first step at which a goal is met."""
+    for count, episode in enumerate(episodes, 1):
+        if goal.met_by(episodes[max(count - goal.episodes, 0) : count]):
+            return episode.total_steps
+    return None
+
+
+def read_csv(folder: Path) -> list[Episode]:
+    """The rows of a run that may be under way, or not yet begun."""
+    path = folder / layout.EPISODES
+    lines = path.read_text("utf-8-sig", "replace").split("\n")[1:-1] if path.exists() else []
+    try:
+        rows = [line.split(",") for line in lines]
+        return [Episode(int(n), int(s), int(t), float(r), end) for n, s, t, r, end in rows]
+    except ValueError as error:
+        raise ValueError(f"{path} is damaged or was edited: {error}") from error
 
 
 def complete_csv(path: Path, episodes: list[Episode]) -> None:

@@ -3,9 +3,12 @@
 from typing import Any, Literal
 
 import yaml
+from pydantic import Field
 
 from bdpi.config import Config
 from bdpi.state import FIXED_BY_MACHINE
+from bdpi_agent.environments import Arguments
+from bdpi_agent.peers.settings import Peer
 from table_robot.task import Task
 from table_robot.validation import Strict
 
@@ -16,16 +19,20 @@ class Identity(Strict):
     version: Literal["1"] = "1"
     id: str
     env_id: str = ""
+    env_arguments: Arguments = Field({})
     seed: int
     preset: str = ""
     model: str = ""
     bags: tuple[str, ...] = ()
     imported_steps: int = 0
-    learner: Config
+    learner: Config | None = None
+    peer: Peer | None = None  # in place of the learner
 
     def to_yaml(self) -> str:
         """The text of `config.yaml`."""
-        content = self.model_dump(mode="json", exclude={"learner": FIXED_BY_MACHINE})
+        content = self.model_dump(
+            mode="json", exclude={"learner": FIXED_BY_MACHINE}, exclude_none=True
+        )
         return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
 
 

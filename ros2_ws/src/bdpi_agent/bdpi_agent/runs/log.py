@@ -15,20 +15,22 @@ from bdpi.spaces import Spaces
 
 VERSION = 1
 CHUNK_BYTES = 2**22
+UNKNOWN_ENTROPY = -1.0
+START = b"start"  # the outcome of a record that holds an episode's first image, and is no step
 
 
 def record_dtype(spaces: Spaces) -> np.dtype[Any]:
     """A step of experience, with its origin, its outcome and a CRC-32 of all that."""
-    extra = [("step_id", "<i8"), ("by", "S6"), ("outcome", "S13"), ("crc", "<u4")]
-    return np.dtype(spaces.step_dtype.descr + extra)
+    extra = [("step_id", "<i8"), ("by", "S6"), ("entropy", "<f4"), ("outcome", "S13")]
+    return np.dtype([*spaces.step_dtype.descr, *extra, ("crc", "<u4")])
 
 
 class ExperienceLog:
     """One line of JSON, then records of a fixed size. Read it through before appending."""
 
-    def __init__(self, path: Path, run_id: str, spaces: Spaces) -> None:
-        self.path, self.dtype = path, record_dtype(spaces)
-        header = {"bdpi_log": VERSION, "run": run_id, "record": self.dtype.descr}
+    def __init__(self, path: Path, run_id: str, dtype: np.dtype[Any]) -> None:
+        self.path, self.dtype = path, dtype
+        header = {"bdpi_log": VERSION, "run": run_id, "record": dtype.descr}
         self._header = json.dumps(header).encode() + b"\n"
         self.count = 0
         self._file: int | None = None
@@ -38,6 +40,7 @@ class ExperienceLog:
         records = np.zeros(0 if steps is None else len(steps), self.dtype)
         if steps is not None:
             records[list(steps.dtype.names or ())], records["by"] = steps, "bag"
+            records["entropy"] = UNKNOWN_ENTROPY
         records["crc"] = _checksums(records)
         write_atomically(self.path, self._header + records.tobytes())
 
@@ -62,8 +65,7 @@ class ExperienceLog:
                     rest = chunk[(good + 1) * size - 1 :] + file.read()
                     if rest.strip(b"\0"):
                         raise ValueError(f"{self.path} is damaged at step {self.count + 1}")
-        if self.count < at_least:
-            raise ValueError(f"{self.path} is damaged: it ends at step {self.count} of {at_least}")
+        _require_length(self.path, self.count, at_least)
 
     def open(self) -> None:
         """Cut off what a crash left at the end, and get ready to append."""
@@ -92,6 +94,52 @@ class ExperienceLog:
         if self._file is not None:
             os.close(self._file)
             self._file = None
+
+
+class ImageLog:
+    """Keeps each image once: a record has no `obs`, which is the `next_obs` of the one before."""
+
+    def __init__(self, path: Path, run_id: str, dtype: np.dtype[Any]) -> None:
+        self._log = ExperienceLog(path, run_id, np.dtype(dtype.descr[1:]))
+        self._shared = list(self._log.dtype.names or ())
+        self.dtype, self.count = dtype, 0
+        self.create, self.open = self._log.create, self._log.open
+        self.sync, self.close = self._log.sync, self._log.close
+
+    def read(self, at_least: int) -> Iterator[Array]:
+        """Yield every step whole, a chunk at a time."""
+        self.count, last = 0, np.zeros(1, self.dtype)["obs"]
+        for stored in self._log.read(0):
+            records = np.zeros(len(stored), self.dtype)
+            records[self._shared] = stored
+            records["obs"], last = (
+                np.vstack([last, stored["next_obs"][:-1]]),
+                stored["next_obs"][-1:],
+            )
+            if len(records := records[records["outcome"] != START]):
+                self.count += len(records)
+                yield records
+        _require_length(self._log.path, self.count, at_least)
+
+    def append(self, records: Array) -> None:
+        """As `ExperienceLog.append`."""
+        stored = records[self._shared].astype(self._log.dtype)
+        starts = np.zeros(records["first"].sum(), stored.dtype)
+        starts["next_obs"], starts["outcome"] = records["obs"][records["first"]], START
+        self._log.append(np.insert(stored, np.flatnonzero(records["first"]), starts))
+        self.count += len(records)
+
+
+def open_log(path: Path, run_id: str, spaces: Spaces) -> ExperienceLog | ImageLog:
+    """The kind of log that suits these spaces."""
+    return (ImageLog if spaces.kind == "image" else ExperienceLog)(
+        path, run_id, record_dtype(spaces)
+    )
+
+
+def _require_length(path: Path, count: int, at_least: int) -> None:
+    if count < at_least:
+        raise ValueError(f"{path} is damaged: it ends at step {count} of {at_least}")
 
 
 def _checksums(records: Array) -> list[int]:

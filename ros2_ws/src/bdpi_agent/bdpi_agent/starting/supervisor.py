@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from importlib.util import find_spec
-from typing import Any
+from typing import IO, Any
 
 from bdpi_agent.starting.plan import Plan, Program
 from table_robot.exits import REFUSED, SIGNALLED, STOP_SIGNALS, StopRequest
@@ -28,12 +28,12 @@ def supervise(plan: Plan) -> int:
     children: dict[Program, subprocess.Popen[bytes]] = {}
     try:
         for program, parameters in plan.parameters.items():
-            children[program] = _spawn(program, plan.namespace, parameters)
+            children[program] = spawn(program.module, _arguments(plan.namespace, parameters))
         while not stop and all(child.poll() is None for child in children.values()):
             time.sleep(0.02)
         ended_first = [program for program, child in children.items() if child.poll() is not None]
     finally:
-        _end(list(children.values()))
+        end_all(list(children.values()))
 
     status, last = 0, list(children)[-1]
     for program, child in children.items():
@@ -47,11 +47,20 @@ def supervise(plan: Plan) -> int:
     return status
 
 
-def _spawn(program: Program, namespace: str, parameters: dict[str, Any]) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-m", program.module, "--ros-args"]
-    command += ["-r", f"__ns:=/{namespace.strip('/')}"]
+def _arguments(namespace: str, parameters: dict[str, Any]) -> list[str]:
+    arguments = ["--ros-args", "-r", f"__ns:=/{namespace.strip('/')}"]
     for key, value in parameters.items():
-        command += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
+        arguments += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
+    return arguments
+
+
+def spawn(
+    module: str,
+    arguments: list[str],
+    variables: dict[str, str] | None = None,
+    output: IO[bytes] | None = None,
+) -> subprocess.Popen[bytes]:
+    """Run a module that obeys a `StopRequest`. It cannot outlive this process."""
     prctl = ctypes.CDLL(None).prctl
 
     def prepare() -> None:
@@ -59,10 +68,17 @@ def _spawn(program: Program, namespace: str, parameters: dict[str, Any]) -> subp
         prctl(PR_SET_PDEATHSIG, signal.SIGTERM)  # so that none is left if this process is killed
 
     environment = os.environ | {"PYTHONSAFEPATH": "1"}  # no modules from the working folder
-    return subprocess.Popen(command, env=environment, preexec_fn=prepare)
+    return subprocess.Popen(
+        [sys.executable, "-m", module, *arguments],
+        env=environment | (variables or {}),
+        stdout=output,
+        stderr=output,
+        preexec_fn=prepare,
+    )
 
 
-def _end(children: list[subprocess.Popen[bytes]]) -> None:
+def end_all(children: list[subprocess.Popen[bytes]]) -> None:
+    """Ask processes to end, and kill those that will not."""
     for child in children:
         child.send_signal(signal.SIGINT)
     for child in children:

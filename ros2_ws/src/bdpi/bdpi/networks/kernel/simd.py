@@ -11,13 +11,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import njit, types
+from numba import config, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 64
+HAS_AVX512 = "+avx512f" in (config.CPU_FEATURES or binding.get_host_cpu_features().flatten())
 # A sum over samples is kept as one register of partial sums until the batch ends.
-PARTIALS = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+PARTIALS = 16 if HAS_AVX512 else 8
+DRAINED = LANES // PARTIALS  # sums that are finished together
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _FUSABLE = ("contract",)  # a multiply and an add may become one FMA; nothing is reordered
@@ -103,19 +105,20 @@ def add_products(typing: Any, sums: Any, row: Any, left: Any, right: Any) -> Any
 
 
 @intrinsic
-def drain(typing: Any, sums: Any, row: Any) -> Any:
-    """Return the total of a row of a [rows, PARTIALS] array, and zero the row."""
+def drain(typing: Any, sums: Any, group: Any, totals: Any) -> Any:
+    """Move the totals of a group of `DRAINED` rows of a [rows, PARTIALS] array into `totals`."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer = _row(context, builder, signature, args, PARTIALS)
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer = _row(context, builder, signature, args, LANES)
         total = builder.load(pointer, align=4)
         builder.store(total.type(None), pointer, align=4)
-        while half := total.type.count // 2:
-            low, high = range(half), range(half, 2 * half)
-            total = builder.fadd(_pick(builder, total, low), _pick(builder, total, high))
-        return builder.extract_element(total, _INT(0))
+        while (count := total.type.count) > DRAINED:
+            even, odd = range(0, count, 2), range(1, count, 2)
+            total = builder.fadd(_pick(builder, total, even), _pick(builder, total, odd))
+        into = _row(context, builder, types.void(totals, group), (args[2], args[1]), DRAINED)
+        builder.store(total, into, align=4)
 
-    return types.float32(sums, row), emit
+    return types.void(sums, group, totals), emit
 
 
 def _binary(operation: Callable[..., Any]) -> Any:

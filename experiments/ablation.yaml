@@ -1,0 +1,16 @@
+# The parts of the default preset that docking does not use. benchmarks/learning.py has the rest.
+seeds: 3
+environments:
+  Taxi:
+    id: Taxi-v4
+    steps: 8000
+    min_steps: 8000
+    solved: {mean_return: 6, episodes: 50}
+  FrozenLake:
+    id: FrozenLake8x8-v1
+    steps: 15000
+    solved: {mean_return: 0.6, episodes: 50}
+algorithms:
+  default:
+  no tally: {use: default, set: {tally: false}}
+  no sharpness: {use: default, set: {sharpness: 1}}

@@ -1,0 +1,14 @@
+# PPO has the 2018 paper's tuned settings. No tuned DQN is published, so it has its defaults.
+seeds: 3
+environments:
+  FiveRooms:
+    id: bdpi/FiveRooms-v0
+    steps: 20000
+    solved: {outcome: terminated, count: 9, episodes: 10}
+algorithms:
+  default: {seeds: 8}
+  paper:
+  bootstrapped_dqn_tuned:
+  ppo:
+    set: {net_arch: [100], learning_rate: 1e-3, ent_coef: 0.01, n_epochs: 4, n_steps: 500, batch_size: 500}
+  dqn:

@@ -1,0 +1,15 @@
+# PPO has the 2018 paper's tuned settings. No tuned DQN is published, so it has its defaults.
+seeds: 3
+environments:
+  Table: {id: bdpi/Table-v0, steps: 150000}
+algorithms:
+  default: {seeds: 8}
+  paper:
+  paper with noise: {use: paper, set: {noise: 0.05}}
+  mimic:
+  abcdqn:
+  bootstrapped_dqn:
+  bootstrapped_dqn_tuned:
+  ppo:
+    set: {net_arch: [100], learning_rate: 1e-3, ent_coef: 0.01, n_epochs: 4, n_steps: 500, batch_size: 500}
+  dqn:

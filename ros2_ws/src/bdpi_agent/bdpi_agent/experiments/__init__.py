@@ -1,0 +1,1 @@
+"""Algorithms × environments × seeds, from one file."""

@@ -1,0 +1,1 @@
+"""One self-contained page, and its pictures, for runs and experiments."""

@@ -1,0 +1,120 @@
+"""What every run keeps, whatever learns in it: the log, `episodes.csv` and the curves."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+from bdpi import archive
+from bdpi.networks.base import Array
+from bdpi.spaces import Spaces
+from bdpi_agent.runs import layout
+from bdpi_agent.runs.episodes import Episode, Episodes, append_csv, complete_csv
+from bdpi_agent.runs.identity import Identity
+from bdpi_agent.runs.log import UNKNOWN_ENTROPY, open_log
+from bdpi_agent.runs.scalars import Scalars
+from table_robot.task import Task
+
+FLUSH_EVERY, CHECKPOINT_EVERY = 1.0, 5.0  # seconds
+TAIL = 64  # of the newest step ids, more than a body's latched history
+
+
+def write_checkpoint(
+    folder: Path, snapshot: archive.Archive, identity: Identity, task: Task | None
+) -> None:
+    """Store a learner's state, with what it was learning."""
+    snapshot.about["run"] = identity.model_dump(mode="json")
+    snapshot.about["task"] = task and task.model_dump(mode="json")
+    archive.write(folder, snapshot)
+
+
+class Journal(ABC):
+    """One thread may `record` while another calls `maintain`."""
+
+    def __init__(self, folder: Path, identity: Identity, task: Task | None, spaces: Spaces) -> None:
+        self.folder, self.identity, self.task = folder, identity, task
+        self.log = open_log(folder / layout.LOG, identity.id, spaces)
+        self.episodes = Episodes()
+        self.newest_ids: deque[int] = deque(maxlen=TAIL)  # as of opening
+        self.cleanup = ExitStack()
+        self._lock = threading.RLock()
+        self._unwritten: list[Episode] = []
+
+    @property
+    def steps(self) -> int:
+        """The run's total."""
+        return self.log.count
+
+    def record(self, step: Array, outcome: str, by: str, step_id: int = 0) -> None:
+        """Keep one step, an array of one row as the learner takes it."""
+        entropy = self._entropy() if by == "agent" else UNKNOWN_ENTROPY
+        record = np.array([(*step[0].item(), step_id, by, entropy, outcome, 0)], self.log.dtype)
+        with self._lock:
+            self._take(record)
+            self.log.append(record)
+            self._unwritten += self.episodes.add(record)
+
+    def maintain(self) -> None:
+        """Flush each second, and write a checkpoint every few. Call it between updates."""
+        now = time.monotonic()
+        if now - self._saved_at >= CHECKPOINT_EVERY:
+            self._checkpoint()
+        elif now - self._flushed_at >= FLUSH_EVERY:
+            self._flush()
+
+    def close(self) -> None:
+        """Store everything, and let go of the folder."""
+        with self.cleanup:
+            self._checkpoint()
+
+    @abstractmethod
+    def _take(self, record: Array) -> None:
+        """Hand a new step to the learner, which may refuse it."""
+
+    @abstractmethod
+    def _snapshot(self) -> archive.Archive:
+        """The learner's state, whose `training` counts its `steps` and `updates`."""
+
+    def _entropy(self) -> float:
+        return UNKNOWN_ENTROPY
+
+    def _resume(self, stored: archive.Archive, recall: Callable[[Array], None]) -> None:
+        """Pass all that was logged to `recall`, and get ready to go on."""
+        past, self._saved = [], _position(stored)
+        for records in self.log.read(at_least=self._saved[0] - self.identity.imported_steps):
+            recall(records)
+            past += self.episodes.add(records)
+            self.newest_ids.extend(records["step_id"][-TAIL:].tolist())
+        complete_csv(self.folder / layout.EPISODES, past)
+        self.log.open()
+        self.cleanup.callback(self.log.close)
+        self._scalars = Scalars(self.folder / layout.TENSORBOARD, self.steps)
+        self._flushed_at = self._saved_at = time.monotonic()
+
+    def _flush(self) -> None:
+        with self._lock:
+            episodes, self._unwritten = self._unwritten, []
+        self.log.sync()  # first, so that no other file ever runs ahead of the log
+        if episodes:
+            append_csv(self.folder / layout.EPISODES, episodes)
+        self._scalars.write(self.steps, episodes, self.episodes.rates if self.task else {})
+        self._flushed_at = time.monotonic()
+
+    def _checkpoint(self) -> None:
+        snapshot = self._snapshot()
+        self._flush()
+        position = _position(snapshot)
+        logged = self.identity.imported_steps + self.steps  # the disk may have refused a step
+        if position != self._saved and position[0] <= logged:
+            write_checkpoint(self.folder, snapshot, self.identity, self.task)
+        self._saved, self._saved_at = position, time.monotonic()
+
+
+def _position(snapshot: archive.Archive) -> tuple[int, int]:
+    training = snapshot.about["training"]
+    return training["steps"], training["updates"]

@@ -1,0 +1,43 @@
+"""`bdpi export`, under onnxruntime."""
+
+import gymnasium
+import numpy as np
+import onnxruntime
+import pytest
+
+import table_sim  # noqa: F401
+from bdpi import BDPI
+from bdpi_agent.cli import main
+from helpers.envs import Matching
+
+
+@pytest.mark.parametrize(
+    ("env", "settings"),
+    [
+        (gymnasium.make("bdpi/Table-v0"), {}),
+        (gymnasium.make("bdpi/Table-v0"), {"preset": "paper", "critics": 1}),
+        (gymnasium.make("CartPole-v1"), {"hidden": (8, 9)}),
+        (Matching("state"), {}),
+        (Matching("unbounded"), {}),
+        (Matching("image"), {"preset": "pixels", "batch_size": 2}),
+    ],
+)
+def test_the_graph_acts_as_the_model_does(tmp_path, monkeypatch, env, settings):
+    steps = []
+    agent = BDPI(env, **settings).learn(40, steps.append)
+    agent.save(tmp_path / "my model")
+    monkeypatch.chdir(tmp_path)
+    assert main(["export", "my model"]) == 0
+    seen = np.array([step["obs"] for step in steps])
+    seen = seen.astype(np.int64) if seen.ndim == 1 else seen
+    odds, actions = onnxruntime.InferenceSession("my model.onnx").run(None, {"observation": seen})
+    assert odds == pytest.approx(agent.learner.probabilities(seen), abs=1e-5)
+    assert actions.tolist() == agent.predict(seen, deterministic=True)[0].tolist()
+
+
+def test_it_never_writes_over_a_model(tmp_path, capsys):
+    BDPI(Matching("state")).save(model := tmp_path / "model")
+    before = model.read_bytes()
+    assert main(["export", str(model), "--out", str(model)]) == 2
+    assert ".onnx" in capsys.readouterr().err
+    assert model.read_bytes() == before
