@@ -8,6 +8,8 @@ DEMO_RUN := runs/demo_$(shell date +%Y-%m-%d_%H-%M-%S)
 ifdef ROS_DISTRO
 PYTHON = python3
 VENV_FLAGS := --system-site-packages
+# Its messages were compiled against one major version of NumPy.
+PINS := $(shell python3 -c 'import numpy; print(f"\"numpy=={numpy.__version__[0]}.*\"")')
 else
 ROS_EXTRA := ,ros
 endif
@@ -41,10 +43,10 @@ bench: .venv/.full
 
 .venv/.demo: pyproject.toml .venv/pyvenv.cfg
 	@echo "Installing into .venv"
-	$(BIN)/pip install --quiet --no-compile --editable '.$(if $(ROS_EXTRA),[ros])'
+	$(BIN)/pip install --quiet --no-compile --editable '.$(if $(ROS_EXTRA),[ros])' $(PINS)
 	@touch $@
 
 .venv/.full: pyproject.toml .venv/pyvenv.cfg
 	@echo "Installing into .venv, with every extra and the test tools"
-	$(BIN)/pip install --quiet --no-compile --editable '.[torch,peers,box2d,miniworld,cluster,onnx,dev$(ROS_EXTRA)]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[torch,peers,box2d,miniworld,cluster,onnx,dev$(ROS_EXTRA)]' $(PINS)
 	@touch $@ .venv/.demo

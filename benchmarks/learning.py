@@ -76,7 +76,7 @@ def run(name: str, settings: dict[str, str], after: int, seed: int) -> dict[str,
         "stays": float(np.mean(following or [0])),
         "short": float(np.mean(np.array(paths or [math.inf]) <= 1.2)),
         "path": round(path(), 3),
-        "greedy": measure(agent, varied, 20, seed)["success_rate"],
+        "greedy": measure(agent, varied, 20, seed)["success_rate"] or 0.0,
     }
 
 

@@ -17,11 +17,13 @@ from table_robot.options import RehearsalOptions
 from table_robot.task import Outcome
 from table_sim.rehearsal.bench import Bench
 
-MOST_STEPS, EPISODES = 30_000, 20
+MOST_STEPS = 30_000
 
 
-def run_on_robot(base: str, seed: int, model: str | None = None) -> dict[str, object]:
-    """Until the task is solved or, with a model, for 20 episodes. Any fault ends it."""
+def run_on_robot(
+    base: str, seed: int, model: str | None = None, episodes: int = 20
+) -> dict[str, object]:
+    """Until the task is solved or, with a model, for so many episodes. Any fault ends it."""
     options, true_dockings = RehearsalOptions(base=base, localiser="/localiser", seed=seed), 0
     with tempfile.TemporaryDirectory() as folder, closing(Bench(options)) as bench:
         run = open_run(RunOptions(run_dir=folder, seed=seed, model=model), Problem.of(bench.task))
@@ -30,7 +32,7 @@ def run_on_robot(base: str, seed: int, model: str | None = None) -> dict[str, ob
         roughly = dock.model_copy(
             update={"tolerance": dock.tolerance + 0.005, "yaw_tolerance": dock.yaw_tolerance + 0.01}
         )
-        agent, results, episodes = (
+        agent, results, played = (
             Agent(run, bench.task, MOST_STEPS),
             bench.home_and_arm(),
             run.episodes,
@@ -39,7 +41,7 @@ def run_on_robot(base: str, seed: int, model: str | None = None) -> dict[str, ob
             while not (
                 agent.finished
                 or bench.body.fault
-                or (episodes.count >= EPISODES if model else episodes.solved_at)
+                or (played.count >= episodes if model else played.solved_at)
             ):
                 for result in results:
                     true_dockings += result.outcome is Outcome.DOCKED and roughly.holds(
@@ -52,8 +54,8 @@ def run_on_robot(base: str, seed: int, model: str | None = None) -> dict[str, ob
                 results = bench.period()
         return {
             "seed": seed,
-            "solved_at": episodes.solved_at,
-            "episodes": episodes.count,
+            "solved_at": played.solved_at,
+            "episodes": played.count,
             "docked": true_dockings,
             "robot_minutes": round(bench.world.now() / 60),
             "fault": bench.body.fault,

@@ -1,6 +1,7 @@
 """What holds the tree together: the direction of imports, the wheel and the manual's tables."""
 
 import ast
+import graphlib
 import re
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pydantic import BaseModel
 
 from bdpi import Config
 from bdpi_agent.cli import COMMANDS
+from bdpi_agent.experiments.spec import Experiment
 from table_robot.driver.profile import Profile
 from table_robot.task import Task
 
@@ -26,16 +28,30 @@ MAY_IMPORT = {
 }
 
 
-@pytest.mark.parametrize("package", MAY_IMPORT)
-def test_imports_point_one_way(package):
-    imported = set()
+def imports_by_module(package):
+    """Each module's imports, wherever they stand in it, with all that a name might refer to."""
+    found = {}
     for file in (SOURCE / package / package).rglob("*.py"):
+        parts = file.relative_to(SOURCE / package).with_suffix("").parts
+        names = found[".".join(parts).removesuffix(".__init__")] = set()
         for node in ast.walk(ast.parse(file.read_text())):
             if isinstance(node, ast.Import):
-                imported |= {alias.name.partition(".")[0] for alias in node.names}
+                names |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
-                imported.add(node.module.partition(".")[0])
-    assert imported & set(MAY_IMPORT) == MAY_IMPORT[package] | {package}
+                names |= {f"{node.module}.{alias.name}" for alias in node.names}
+    return found
+
+
+@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_imports_point_one_way(package):
+    modules = imports_by_module(package)
+    packages = {name.partition(".")[0] for names in modules.values() for name in names}
+    assert packages & set(MAY_IMPORT) == MAY_IMPORT[package] | {package}
+    graph = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in names}
+        for module, names in modules.items()
+    }
+    graphlib.TopologicalSorter(graph).prepare()  # raises on a cycle
 
 
 def test_the_wheel_holds_all_four_packages_with_their_data(tmp_path):
@@ -50,6 +66,9 @@ def test_the_wheel_holds_all_four_packages_with_their_data(tmp_path):
             if f.suffix in (".py", ".yaml", ".urdf")
         }
         assert wanted and wanted <= packed
+    assert {
+        f"bdpi_agent/shipped/{name}/checkpoint.safetensors" for name in ("table", "wheelchair")
+    } <= packed
 
 
 def settings_of(model, prefix=""):
@@ -74,6 +93,10 @@ def options():
         ("tasks.md", settings_of(Task)),
         ("profiles.md", settings_of(Profile)),
         ("commands.md", options()),
+        (
+            "experiments.md",
+            (each for each in settings_of(Experiment) if "changes" not in each[0]),
+        ),
     ],
 )
 def test_the_manual_lists_every_setting_as_it_is_defined(page, settings):

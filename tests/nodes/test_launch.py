@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from helpers.processes import wait_for
 from helpers.runs import logged
 
 pytestmark = pytest.mark.skipif(
-    not (shutil.which("ros2") and shutil.which("colcon")),
+    not (shutil.which("ros2") and find_spec("colcon")),
     reason="`ros2 launch` and colcon are not installed",
 )
 SOURCE = Path(__file__).parents[2] / "ros2_ws" / "src"
@@ -21,7 +23,10 @@ SOURCE = Path(__file__).parents[2] / "ros2_ws" / "src"
 def workspace(tmp_path_factory):
     folder = tmp_path_factory.mktemp("workspace")
     subprocess.run(
-        ["colcon", "build", "--base-paths", SOURCE], cwd=folder, check=True, env=_environment()
+        [sys.executable, "-m", "colcon", "build", "--base-paths", SOURCE],
+        cwd=folder,
+        check=True,
+        env=_environment(),
     )
     return folder
 

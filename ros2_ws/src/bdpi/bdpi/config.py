@@ -47,6 +47,9 @@ class Config(BaseModel):
         0.25, ge=0, le=0.5, description="Share drawn from the last 300 steps"
     )
     imagined_share: float = Field(0.4, ge=0, le=0.9, description="Share of imagined steps")
+    imagined_scatter: float = Field(
+        0.03, ge=0, le=1, description="Of their starts, as a share of each axis"
+    )
     tally: bool = Field(True, description="Chart a few discrete states, and replay from counts")
     search_steps: int = Field(100_000, ge=0, description="Longest search for a first reward")
     search_margin: float = Field(

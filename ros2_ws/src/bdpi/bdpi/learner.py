@@ -4,7 +4,6 @@ import copy
 import math
 import threading
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from bdpi.config import Config, configure
 from bdpi.memory import Memory
 from bdpi.networks import choose_backend
 from bdpi.networks.base import CROSS_ENTROPY, LINEAR, SOFTMAX, Architecture, Array, Networks
+from bdpi.odds import entropy, odds, pick, votes
 from bdpi.scaling import Scaling
 from bdpi.spaces import Spaces
 from bdpi.update import Ensemble, update
@@ -83,15 +83,16 @@ class Learner:
 
     def probabilities(self, observations: Array) -> Array:
         """The policy for a batch of observations: the actor's, or else the critics' votes."""
-        return self._probabilities(self.policy, observations)
+        return odds(self.policy, self._inputs(observations))
 
     def votes(self, observations: Array) -> Array:
         """For a batch of observations, the share of the critics that prefer each action."""
-        return self._votes(self.nets.qa, observations).mean(0)
+        return odds(self.nets.qa, self._inputs(observations))
 
     def choose(self, observations: Array, rng: np.random.Generator | None) -> Array:
         """The policy's actions for a batch: drawn with `rng`, or the likeliest without one."""
-        return self._pick(self.probabilities(observations), rng) + self.spaces.first_action
+        indices = pick(self.probabilities(observations), self.config.sharpness, rng)
+        return indices + self.spaces.first_action
 
     def act(self, observation: Any) -> int:
         """The action to take while learning."""
@@ -101,7 +102,8 @@ class Learner:
         if index is None:
             self._odds = self._acting_odds(observation[None])[0]
             # With the search standing by, the actor is put to its real test: its likeliest action.
-            index = int(self._pick(self._odds[None], None if self.search.stands_by else rng)[0])
+            dice = None if self.search.stands_by else rng
+            index = int(pick(self._odds[None], self.config.sharpness, dice)[0])
             if self.config.noise and rng.random() < self.config.noise:
                 index = int(rng.integers(self.spaces.actions))
         return index + self.spaces.first_action
@@ -139,7 +141,7 @@ class Learner:
         with self.lock:
             if self.on_trial or not len(self.replay):
                 return
-            batch = self._memory.batch(partial(self._probabilities, self._newest), self.update_rng)
+            batch = self._memory.batch(self._newest_odds, self.update_rng)
         update(self.nets, batch, self.update_rng.permutation(self.config.critics), self.config)
         kept = min(self.config.averaging, self.age / (self.age + AVERAGED_PART))
         self._newest, self.policy = self._acting.frozen(), self._acting.frozen(self.policy, kept)
@@ -147,8 +149,8 @@ class Learner:
 
     def take_over(self, policy: Array, age: int) -> None:
         """Go on from a stored policy, once the stored weights are in `nets`."""
-        fresh, *adam = self.policy.state()
-        self.policy.set_state(policy.reshape(fresh.shape), *adam)
+        fresh, means, squares, steps = self.policy.state()
+        self.policy.set_state(policy.reshape(fresh.shape), means, squares, steps)
         self._newest, self.age = self._acting.frozen(), age
 
     def warm_up(self) -> None:
@@ -169,33 +171,16 @@ class Learner:
     def _inputs(self, observations: Array) -> Array:
         return self.scaling.inputs(self.scaling.features(observations))
 
-    def _votes(self, critics: Networks, observations: Array) -> Array:
-        q = critics.predict(self._inputs(observations)[None].repeat(self.config.critics, axis=0))
-        return (q.argmax(2)[..., None] == np.arange(self.spaces.actions)).astype(np.float32)
-
-    def _probabilities(self, networks: Networks, observations: Array) -> Array:
-        if self.config.actor == "none":
-            return self._votes(networks, observations).mean(0)
-        return networks.predict(self._inputs(observations)[None])[0]
+    def _newest_odds(self, observations: Array) -> Array:
+        return odds(self._newest, self._inputs(observations))
 
     def _acting_odds(self, observations: Array) -> Array:
         networks = self.policy if self.on_trial else self._newest
         if self.config.actor != "none":
-            return self._probabilities(networks, observations)
+            return odds(networks, self._inputs(observations))
         if self._followed is None:
             self._followed = int(self.acting_rng.integers(self.config.critics))
-        return self._votes(networks, observations)[self._followed]
-
-    def _pick(self, policy: Array, rng: np.random.Generator | None) -> Array:
-        if rng is None:
-            return policy.argmax(1)
-        bounds = (policy.astype(float) ** self.config.sharpness).cumsum(1)
-        return (bounds[:, :-1] <= bounds[:, -1:] * rng.random((len(policy), 1))).sum(1)
-
-
-def entropy(policy: Array) -> Array:
-    """In bits, along the last axis."""
-    return abs((policy * np.log2(np.maximum(policy, 1e-30))).sum(-1))
+        return votes(networks, self._inputs(observations))[self._followed]
 
 
 def within_episodes(steps: Array) -> Iterator[slice]:

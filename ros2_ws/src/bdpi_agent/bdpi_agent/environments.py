@@ -2,30 +2,19 @@
 
 import importlib
 import os
-import re
 import sys
 from collections.abc import Iterable
-from importlib.util import find_spec
-from typing import Annotated, Any
+from typing import Any
 
 import gymnasium
-from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from bdpi.networks.base import Array
 from bdpi.player import Env
+from bdpi_agent.extras import require_extra
 from table_robot.task import Outcome
 
 DOCKING = ("bdpi/Table", "bdpi/Wheelchair")  # how the names of docking environments begin
-DECIMALS = "write numbers without a comma, and decimals with a point"
 EXTRAS = {"LunarLander": ("Box2D", "box2d"), "MiniWorld-": ("miniworld", "miniworld")}
-
-
-def require_extra(module: str, extra: str, user: str) -> None:
-    """Say how to install what is missing."""
-    if not find_spec(module):
-        raise ValueError(
-            f"{user} needs an extra: run pip install '.[{extra}]' in the project's folder"
-        )
 
 
 def import_modules(names: Iterable[str]) -> None:
@@ -73,30 +62,3 @@ def outcome_of(step: Array, info: dict[str, Any], docking: bool) -> str:
     if step["terminated"][0]:
         return "terminated"
     return (Outcome.TIMEOUT if step["truncated"][0] else Outcome.RUNNING).value
-
-
-def _typed(value: Any) -> Any:
-    """An environment declares no types, so the text itself has to tell."""
-    if isinstance(value, dict):
-        if any(key.isdigit() and member == "" for key, member in value.items()):  # as in {a: 0,5}
-            raise ValueError(DECIMALS)
-        return {key: _typed(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return list(map(_typed, value))
-    if not isinstance(value, str):
-        return value
-    if re.fullmatch(r"[-+]?\d+,\d+", value):
-        raise ValueError(f"{value}: {DECIMALS}")
-    for kind in (int, float):
-        try:
-            return kind(value)
-        except ValueError:
-            continue
-    try:
-        return None if value.lower() in ("null", "none") else _TRUTH.validate_python(value)
-    except ValidationError:
-        return value
-
-
-_TRUTH = TypeAdapter(bool)
-Arguments = Annotated[dict[str, Any], BeforeValidator(_typed)]

@@ -7,7 +7,8 @@ from typing import Any, Protocol
 
 from bdpi import BDPI, archive
 from bdpi.player import Env
-from bdpi_agent.environments import import_modules, make_env, require_extra
+from bdpi_agent.environments import import_modules, make_env
+from bdpi_agent.extras import require_extra
 from bdpi_agent.models import find_model
 from bdpi_agent.options import EvalOptions
 from bdpi_agent.runs.folders import stored_task

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bdpi import BDPI, archive
-from bdpi_agent.environments import require_extra
+from bdpi_agent.extras import require_extra
 from bdpi_agent.models import find_model
 from bdpi_agent.options import ExportOptions
 

@@ -9,7 +9,8 @@ from pydantic import TypeAdapter
 
 from bdpi import archive
 from bdpi.player import Env, Player
-from bdpi_agent.environments import DOCKING, Arguments, import_modules, make_env, outcome_of
+from bdpi_agent.env_arguments import Arguments
+from bdpi_agent.environments import DOCKING, import_modules, make_env, outcome_of
 from bdpi_agent.options import TrainOptions
 from bdpi_agent.progress import Progress
 from bdpi_agent.runs import layout

@@ -8,7 +8,10 @@ from bdpi.search.base import Search
 from bdpi.tally import Tally
 
 DISCOUNT, PRECISION = 0.99, 1e-4
-TRIES_BEFORE, TRIES_AFTER = 2, 8  # where luck plays a part: before the first success, and after
+TRIES_BEFORE, TRIES_AFTER = (
+    2,
+    8,
+)  # where luck plays a part: before a lead, and after
 # The least prospect that is worth the way: before a success; after one; and after one, with luck.
 ANY, FAIR, SURE = 0.01, 0.3, 0.9
 LONGEST_CHASE = 1_000  # steps with nothing new, after which what is left is out of reach
@@ -52,19 +55,15 @@ class Chart(Search):
         if self._steps >= self._config.search_steps:
             return []
         state, tries = int(observation) - spaces.first_state, tally.tries.reshape(spaces.states, -1)
-        if not tally.lucky:
-            enough, worth = 1, FAIR if self._successes else ANY
-        elif self._successes:
-            enough, worth = TRIES_AFTER, SURE
-        else:
-            enough, worth = TRIES_BEFORE * self._round, ANY
+        enough = (TRIES_AFTER if self._found else TRIES_BEFORE * self._round) if tally.lucky else 1
+        worth = (SURE if tally.lucky else FAIR) if self._successes else ANY
         if tries[state].min() < enough:
             self._chase, scores = 0, -tries[state]
         else:
             self._chase += 1
             scores = self._prospects_of(tries < enough)[state]
             if self._chase > LONGEST_CHASE or scores.max() < worth:
-                self._round += not self._found  # a reward may have been missed by bad luck
+                self._round += tally.lucky  # a reward may have been missed by bad luck
                 return []
         return [int(rng.choice(np.flatnonzero(scores == scores.max())))]
 

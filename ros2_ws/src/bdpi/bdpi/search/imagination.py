@@ -16,7 +16,7 @@ from bdpi.search.moves import Moves
 
 ROLLOUTS, LENGTH, EVERY = 32, 20, 40  # so many, of so many steps, once in so many updates
 CAPACITY = 30_000  # imagined steps
-SCATTER, CLEARANCE = 0.03, 0.03  # of the starts, and from endings, as shares of each axis
+CLEARANCE = 0.03  # from endings, as a share of each axis
 RANDOM_SHARE = 0.1  # of the actions, besides the first of each rollout
 PATH_STEPS, PATH_POINTS = 300, 3_000  # from the end of one success, and from the latest ones
 ENDINGS = 30
@@ -63,7 +63,7 @@ class Imagination:
     def _roll_out(self, policy: Mapping, rng: np.random.Generator) -> tuple[Array, Array]:
         moves, models = self._moves, self._moves.models()
         points = np.empty((LENGTH + 1, ROLLOUTS, len(moves.angle)))
-        start = rng.normal(rng.choice(self._paths, ROLLOUTS), SCATTER)
+        start = rng.normal(rng.choice(self._paths, ROLLOUTS), self._config.imagined_scatter)
         points[0] = np.where(moves.angle, start % 1, start)
         actions = rng.integers(len(models), size=(LENGTH, ROLLOUTS), dtype=np.int32)
         follows = rng.random(actions.shape) > RANDOM_SHARE

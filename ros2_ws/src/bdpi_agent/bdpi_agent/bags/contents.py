@@ -5,6 +5,7 @@ import struct
 from array import array
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from bdpi_agent.bags import decoding
 from bdpi_agent.bags.formats import messages
 from bdpi_agent.bags.formats.common import Catalogue, Topic
+from bdpi_agent.bags.track import Track
 from table_robot import wire
 from table_robot.body import Result
 from table_robot.task import Task, load_task, parse_task
@@ -35,6 +37,11 @@ class Contents:
     in_arena: bool  # whether the odometry is in the arena's frame
     results: list[Result]
     task: Task | None
+
+    @cached_property
+    def track(self) -> Track:
+        """The odometry as a path."""
+        return Track(self.odometry)
 
     def task_for(self, name: str | None) -> Task:
         """The task that a user names, or else the recorded one, or else Table."""

@@ -10,15 +10,13 @@ from bdpi.networks.base import Array
 from bdpi.spaces import Spaces
 from bdpi_agent.bags.contents import Contents
 from bdpi_agent.bags.following import follow
+from bdpi_agent.bags.placement import ORIGIN, arena_frame
 from bdpi_agent.bags.track import Track
 from bdpi_agent.options import BagOptions
 from bdpi_agent.steps import StepFinder, step_row
 from table_robot.geometry import Pose
 from table_robot.spaces import spaces_of
 from table_robot.task import Outcome, Task
-
-ORIGIN = Pose(0.0, 0.0, 0.0)
-UNPLACED = "say where the odometry lies in the arena: --ends-docked, --dock-at or --arena-at"
 
 
 class Step(NamedTuple):
@@ -45,9 +43,7 @@ def experience(bag: Contents, task: Task, options: BagOptions) -> Experience:
     if (numbers := _renumbering(bag, task)) is not None:
         steps: Iterable[Step] = _recorded_steps(bag, numbers)
     else:
-        steps = _followed_steps(
-            Track(bag.odometry), task, arena_frame(bag, task, options), options, notes
-        )
+        steps = _followed_steps(bag.track, task, arena_frame(bag, task, options), options, notes)
     # The body may have known better than the pose does, from the dock's own signal.
     trusted = (
         numbers is not None
@@ -77,26 +73,6 @@ def experience(bag: Contents, task: Task, options: BagOptions) -> Experience:
 def dockings(steps: Array, task: Task) -> int:
     """How many of these steps dock."""
     return int((steps["terminated"] & (steps["reward"] == task.rewards.docked)).sum())
-
-
-def is_placed(bag: Contents, options: BagOptions) -> bool:
-    """Whether it is known where the recording lies in the arena."""
-    return bool(
-        bag.in_arena or bag.results or options.ends_docked or options.dock_at or options.arena_at
-    )
-
-
-def arena_frame(bag: Contents, task: Task, options: BagOptions) -> Pose:
-    """The arena's origin in the odometry's frame."""
-    if not is_placed(bag, options):
-        raise ValueError(UNPLACED)
-    if bag.in_arena or bag.results:
-        return ORIGIN
-    if options.arena_at:
-        return Pose(*options.arena_at)
-    poses = Track(bag.odometry).poses
-    dock = options.dock_at or (poses[-1].tolist() if len(poses) else ORIGIN)
-    return Pose(*dock).then(ORIGIN.seen_from(task.dock.pose))
 
 
 def _renumbering(bag: Contents, task: Task) -> dict[int, int] | None:

@@ -6,7 +6,8 @@ import numpy as np
 
 from bdpi.networks.base import Array
 from bdpi_agent.bags.contents import read_bag
-from bdpi_agent.bags.experience import UNPLACED, dockings, experience, is_placed
+from bdpi_agent.bags.experience import dockings, experience
+from bdpi_agent.bags.placement import UNPLACED, is_placed
 from bdpi_agent.options import RunOptions
 from table_robot.task import Task
 

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from bdpi_agent.bags.contents import Contents, read_bag
-from bdpi_agent.bags.track import Track
+from bdpi_agent.bags.placement import UNPLACED, is_placed
 from bdpi_agent.options import BagInfoOptions
 
 
@@ -36,7 +36,7 @@ def info(options: BagInfoOptions) -> None:
 
 def summary(bag: Contents, options: BagInfoOptions) -> dict[str, Any]:
     """The values of `--json`."""
-    track = Track(bag.odometry)
+    track = bag.track
     poses = track.poses[[0, -1]].tolist() if len(track.poses) else [None, None]
     return {
         "odom_topic": bag.odom_topic,
@@ -50,11 +50,11 @@ def summary(bag: Contents, options: BagInfoOptions) -> dict[str, Any]:
         "transitions": 0,
         "dockings": None,
         "left_out": [],
-    } | (_learnable(bag, track, options) if len(track.poses) else {})
+    } | (_learnable(bag, options) if len(track.poses) else {})
 
 
-def _learnable(bag: Contents, track: Track, options: BagInfoOptions) -> dict[str, Any]:
-    from bdpi_agent.bags.experience import UNPLACED, dockings, experience, is_placed
+def _learnable(bag: Contents, options: BagInfoOptions) -> dict[str, Any]:
+    from bdpi_agent.bags.experience import dockings, experience
     from bdpi_agent.bags.following import count_steps
 
     task = bag.task_for(options.task)
@@ -65,5 +65,5 @@ def _learnable(bag: Contents, track: Track, options: BagInfoOptions) -> dict[str
         *bag.warnings,
         f"transitions are counted along the whole path; to learn, {UNPLACED}",
     ]
-    count = sum(count_steps(poses, task) for _, poses in track.pieces())
-    return {"transitions": count, "left_out": track.breaks(), "warnings": warnings}
+    count = sum(count_steps(poses, task) for _, poses in bag.track.pieces())
+    return {"transitions": count, "left_out": bag.track.breaks(), "warnings": warnings}

@@ -3,54 +3,19 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-import yaml
 from mcap.exceptions import McapError
 from mcap.reader import make_reader
 from mcap.writer import Writer
 
-from bdpi.archive import write_atomically
 from bdpi_agent.bags import decoding
 from bdpi_agent.bags.formats import mcap_file, messages
 from bdpi_agent.bags.formats.common import Catalogue
-from table_robot import wire
+from bdpi_agent.bags.metadata import Part, type_and_qos, write_metadata
 
-FOREVER = {"sec": 9223372036, "nsec": 854775807}
-VOLATILE, LATCHED = 2, 1  # rmw's numbers, which is how metadata of version 5 writes them
-TOPICS = {
-    wire.ODOM: (decoding.ODOMETRY, VOLATILE),
-    wire.COMMAND: (decoding.COMMAND, VOLATILE),
-    wire.MOTION_ODOM: (decoding.ODOMETRY, LATCHED),
-    wire.MOTION_RESULT: (decoding.RESULT, LATCHED),
-    wire.TASK: (decoding.TEXT, LATCHED),
-}
 FLUSHES_A_FILE = 3600  # as a file's index is kept in memory
 Entry = tuple[str, int, bytes]  # a topic's full name, the log time and CDR
-
-
-class _Part(NamedTuple):
-    name: str
-    start: int
-    end: int
-    counts: Counter[str]
-
-
-@cache
-def _about(topic: str) -> tuple[str, str]:
-    """The type and the offered QoS of one of our topics."""
-    kind, durability = TOPICS[max((n for n in TOPICS if topic.endswith(f"/{n}")), key=len)]
-    qos = {"history": 1, "depth": 16, "reliability": 1, "durability": durability}
-    times = {
-        "deadline": FOREVER,
-        "lifespan": dict(FOREVER),
-        "liveliness_lease_duration": dict(FOREVER),
-    }
-    return kind, yaml.safe_dump(
-        [qos | times | {"liveliness": 1, "avoid_ros_namespace_conventions": False}], sort_keys=False
-    )
 
 
 class _File:
@@ -61,13 +26,13 @@ class _File:
         self._channels: dict[str, int] = {}
         self._writer = Writer(self)  # type: ignore[arg-type]
         self._writer.start("ros2")
-        self.part, self.flushes = _Part(path.name, 0, 0, Counter()), 0
+        self.part, self.flushes = Part(path.name, 0, 0, Counter()), 0
 
     def add(self, entries: Iterable[Entry]) -> None:
         start, end, counts = self.part.start, self.part.end, self.part.counts.copy()
         for topic, end, data in entries:
             if topic not in self._channels:
-                kind, qos = _about(topic)
+                kind, qos = type_and_qos(topic)
                 definition = decoding.typestore().generate_msgdef(kind, ros_version=2)[0]
                 schema = self._writer.register_schema(kind, "ros2msg", definition.encode())
                 metadata = {"offered_qos_profiles": qos}
@@ -77,7 +42,7 @@ class _File:
             self._writer.add_message(self._channels[topic], end, data, end)
             start, counts[topic] = start or end, counts[topic] + 1
         self._writer.flush()
-        self.part, self.flushes = _Part(self.part.name, start, end, counts), self.flushes + 1
+        self.part, self.flushes = Part(self.part.name, start, end, counts), self.flushes + 1
 
     def finish(self) -> None:
         self._writer.finish()
@@ -133,44 +98,11 @@ class BagWriter:
         self._describe()
 
     def _describe(self) -> None:
-        if not (parts := self._parts + ([self._file.part] if self._file else [])):
-            return
-        whole = _Part("", parts[0].start, parts[-1].end, sum((p.counts for p in parts), Counter()))
-        topics = []
-        for name, count in whole.counts.items():
-            kind, qos = _about(name)
-            about = {
-                "name": name,
-                "type": kind,
-                "serialization_format": "cdr",
-                "offered_qos_profiles": qos,
-            }
-            topics.append({"topic_metadata": about, "message_count": count})
-        information = {
-            "version": 5,  # the newest that Humble reads
-            "storage_identifier": "mcap",
-            **_span(whole),
-            "topics_with_message_count": topics,
-            "compression_format": "",
-            "compression_mode": "",
-            "relative_file_paths": [part.name for part in parts],
-            "files": [{"path": part.name, **_span(part)} for part in parts],
-        }
-        text = yaml.dump(
-            {"rosbag2_bagfile_information": information}, Dumper=yaml.CSafeDumper, sort_keys=False
-        )
-        write_atomically(self._folder / "metadata.yaml", text.encode())
+        if parts := self._parts + ([self._file.part] if self._file else []):
+            write_metadata(self._folder, parts)
 
 
-def _span(part: _Part) -> dict[str, object]:
-    return {
-        "duration": {"nanoseconds": part.end - part.start},
-        "starting_time": {"nanoseconds_since_epoch": part.start},
-        "message_count": part.counts.total(),
-    }
-
-
-def _survey(path: Path) -> _Part | None:
+def _survey(path: Path) -> Part | None:
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - len(mcap_file.MAGIC), 1))
         if file.read() != mcap_file.MAGIC:
@@ -185,10 +117,10 @@ def _survey(path: Path) -> _Part | None:
     counts = Counter(
         {summary.channels[c].topic: n for c, n in statistics.channel_message_counts.items()}
     )
-    return _Part(path.name, statistics.message_start_time, statistics.message_end_time, counts)
+    return Part(path.name, statistics.message_start_time, statistics.message_end_time, counts)
 
 
-def _complete(path: Path) -> _Part | None:
+def _complete(path: Path) -> Part | None:
     if path.stat().st_size <= len(mcap_file.MAGIC):
         path.unlink()
         return None

@@ -5,11 +5,12 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from bdpi_agent.environments import import_modules, require_env, require_extra
+from bdpi_agent.environments import import_modules, require_env
 from bdpi_agent.experiments.local import run_here
 from bdpi_agent.experiments.results import last_words, read_result, write_plan
 from bdpi_agent.experiments.spec import Job, read_jobs
 from bdpi_agent.experiments.summary import Standing, standings, table
+from bdpi_agent.extras import require_extra
 from bdpi_agent.options import ExperimentOptions
 from bdpi_agent.runs.folders import lock
 from table_robot.exits import SIGNALLED, StopRequest

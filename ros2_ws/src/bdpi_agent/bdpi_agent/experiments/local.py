@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bdpi_agent.experiments import worker
 from bdpi_agent.experiments.spec import Job
-from bdpi_agent.starting.supervisor import end_all
+from bdpi_agent.starting.children import end_all
 from table_robot.exits import StopRequest
 
 

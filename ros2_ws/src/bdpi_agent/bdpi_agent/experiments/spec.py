@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from bdpi.config import PRESETS, Config
-from bdpi_agent.environments import DOCKING, Arguments
+from bdpi_agent.env_arguments import Arguments
+from bdpi_agent.environments import DOCKING
 from bdpi_agent.peers.settings import PEERS, Peer
 from bdpi_agent.runs.goal import Goal
 from table_robot import yaml_files

@@ -17,7 +17,7 @@ from bdpi_agent.options import RunOptions
 from bdpi_agent.runs.episodes import first_meeting, read_csv
 from bdpi_agent.runs.journal import Journal
 from bdpi_agent.runs.opening import open_run
-from bdpi_agent.starting.supervisor import spawn
+from bdpi_agent.starting.children import spawn
 from bdpi_agent.train import play, posed
 from table_robot.exits import StopRequest, exit_status
 

@@ -8,8 +8,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from bdpi.learner import Learner, entropy
+from bdpi.learner import Learner
 from bdpi.networks.base import Array
+from bdpi.odds import entropy
 from bdpi_agent.reports.behaviour import draw_arena
 from table_robot.task import Task
 from table_sim import five_rooms

@@ -20,11 +20,10 @@ from visualization_msgs.msg import MarkerArray
 
 from bdpi_agent.bags import decoding
 from bdpi_agent.bags.contents import our_name, read_bag
-from bdpi_agent.bags.experience import ORIGIN, arena_frame, is_placed
 from bdpi_agent.bags.formats import messages
 from bdpi_agent.bags.formats.common import Catalogue, Topic
+from bdpi_agent.bags.placement import ORIGIN, arena_frame, is_placed
 from bdpi_agent.bags.second_opinion import second_opinion
-from bdpi_agent.bags.track import Track
 from bdpi_agent.options import PlaybackOptions
 from bdpi_agent.ros.markers import markers
 from table_robot import wire
@@ -51,7 +50,7 @@ class Replay(Shell):
             raise ValueError("a replay keeps to a namespace that begins with `replay`")
         self._node, self._options = node, options
         self._bag = bag = read_bag(options.bag, options.odom_topic)
-        if not len(poses := Track(bag.odometry).poses):
+        if not len(poses := bag.track.poses):
             raise ValueError(f"{options.bag} holds no odometry")
         self._task = task = bag.task_for(options.task)
         at_start = Pose(*poses[0].tolist()).then(ORIGIN.seen_from(task.start.pose))

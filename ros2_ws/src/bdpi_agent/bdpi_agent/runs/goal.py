@@ -26,9 +26,9 @@ class Goal(Strict):
     episodes: int = Field(10, ge=1, le=LONGEST_WINDOW, description="Last episodes that count")
     mean_return: float | None = Field(None, description="Their mean return is at least this")
     outcome: Literal["docked", "terminated", "timeout"] | None = Field(
-        None, description="Or: this outcome ends …"
+        None, description="Or: an outcome, such as `docked` or `terminated`"
     )
-    count: int = Field(9, ge=1, description="… at least this many of them")
+    count: int = Field(9, ge=1, description="How many of them end with that outcome")
 
     @classmethod
     def docking(cls) -> "Goal":

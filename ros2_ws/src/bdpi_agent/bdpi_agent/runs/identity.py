@@ -7,7 +7,7 @@ from pydantic import Field
 
 from bdpi.config import Config
 from bdpi.state import FIXED_BY_MACHINE
-from bdpi_agent.environments import Arguments
+from bdpi_agent.env_arguments import Arguments
 from bdpi_agent.peers.settings import Peer
 from table_robot.task import Task
 from table_robot.validation import Strict

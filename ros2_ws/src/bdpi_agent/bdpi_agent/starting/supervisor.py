@@ -1,20 +1,16 @@
 """Running the nodes as child processes, for the `bdpi` command."""
 
-import ctypes
 import json
-import os
 import signal
 import subprocess
 import sys
 import time
 from importlib.util import find_spec
-from typing import IO, Any
+from typing import Any
 
+from bdpi_agent.starting.children import end_all, spawn
 from bdpi_agent.starting.plan import Plan, Program
-from table_robot.exits import REFUSED, SIGNALLED, STOP_SIGNALS, StopRequest
-
-GRACE = 30.0  # seconds that a node gets to save and end
-PR_SET_PDEATHSIG = 1
+from table_robot.exits import REFUSED, SIGNALLED, StopRequest
 
 
 def supervise(plan: Plan) -> int:
@@ -52,41 +48,6 @@ def _arguments(namespace: str, parameters: dict[str, Any]) -> list[str]:
     for key, value in parameters.items():
         arguments += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
     return arguments
-
-
-def spawn(
-    module: str,
-    arguments: list[str],
-    variables: dict[str, str] | None = None,
-    output: IO[bytes] | None = None,
-) -> subprocess.Popen[bytes]:
-    """Run a module that obeys a `StopRequest`. It cannot outlive this process."""
-    prctl = ctypes.CDLL(None).prctl
-
-    def prepare() -> None:
-        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until the node can handle them
-        prctl(PR_SET_PDEATHSIG, signal.SIGTERM)  # so that none is left if this process is killed
-
-    environment = os.environ | {"PYTHONSAFEPATH": "1"}  # no modules from the working folder
-    return subprocess.Popen(
-        [sys.executable, "-m", module, *arguments],
-        env=environment | (variables or {}),
-        stdout=output,
-        stderr=output,
-        preexec_fn=prepare,
-    )
-
-
-def end_all(children: list[subprocess.Popen[bytes]]) -> None:
-    """Ask processes to end, and kill those that will not."""
-    for child in children:
-        child.send_signal(signal.SIGINT)
-    for child in children:
-        try:
-            child.wait(GRACE)
-        except subprocess.TimeoutExpired:
-            child.kill()
-            child.wait()
 
 
 def _fate(code: int) -> str:

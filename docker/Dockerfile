@@ -1,0 +1,26 @@
+ARG ROS_DISTRO=jazzy
+FROM ros:${ROS_DISTRO}-ros-base
+
+# The packages' versions differ between the distributions, so they cannot be pinned.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends g++ make python3-dev python3-venv \
+    && rm -rf /var/lib/apt/lists/*
+
+# Newer Ubuntu images already have a user 1000.
+ARG UID=1000
+RUN useradd --no-log-init --non-unique --uid "${UID}" --create-home robot \
+    && install --directory --owner robot /opt/bdpi /home/robot/runs
+
+COPY --chown=robot . /opt/bdpi
+USER ${UID}
+ENV HOME=/home/robot PIP_NO_CACHE_DIR=1
+# `full` adds PyTorch, the other extras and the test tools.
+ARG CONTENT=demo
+RUN /opt/bdpi/docker/build.sh "${CONTENT}"
+
+WORKDIR /home/robot
+# The kernels are compiled for the processor that runs them, and kept with the runs.
+ENV NUMBA_CACHE_DIR=/home/robot/runs/.kernels
+ENTRYPOINT ["/opt/bdpi/docker/entrypoint.sh"]
+CMD ["ros2", "launch", "bdpi_agent", "table_sim.launch.py"]

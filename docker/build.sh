@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Sets up .venv and builds the workspace with it. The argument is `demo` or `full`, as in the Makefile.
+set -eo pipefail
+cd "$(dirname "$0")/.."
+if [ -n "$ROS_DISTRO" ]; then
+  # shellcheck source=/dev/null
+  source "/opt/ros/$ROS_DISTRO/setup.bash"
+fi
+make ".venv/.${1:-demo}"
+.venv/bin/pip install --quiet 'setuptools>=77.0.3,<80' colcon-common-extensions
+cd ros2_ws
+../.venv/bin/python -m colcon build
