@@ -4,8 +4,8 @@ seeds: 3
 environments:
   CartPole:
     id: CartPole-v1
-    steps: 8000
-    min_steps: 8000
+    steps: 6000
+    min_steps: 6000
     solved: {mean_return: 475, episodes: 5}
     changes:
       dqn:
@@ -20,8 +20,8 @@ environments:
           exploration_final_eps: 0.04
   Acrobot:
     id: Acrobot-v1
-    steps: 8000
-    min_steps: 8000
+    steps: 6000
+    min_steps: 6000
     solved: {mean_return: -100, episodes: 10}
     changes:
       dqn:
@@ -35,8 +35,8 @@ environments:
           exploration_final_eps: 0.1
   MountainCar:
     id: MountainCar-v0
-    steps: 8000
-    min_steps: 8000
+    steps: 6000
+    min_steps: 6000
     solved: {mean_return: -110, episodes: 10}
     changes:
       dqn:
@@ -53,5 +53,5 @@ algorithms:
   default:
   paper:
   dqn:
-    steps: 40000
+    steps: 30000
     set: {net_arch: [256, 256], batch_size: 128, learning_starts: 1000}

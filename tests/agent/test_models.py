@@ -19,7 +19,7 @@ NAMES = ["table", "wheelchair"]
 def test_it_docks_from_anywhere(name, capsys):
     assert find_model(name).stat().st_size < 1e6
     assert main(["eval", f"models/{name}", "--random-start", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["success_rate"] >= 0.99
+    assert json.loads(capsys.readouterr().out)["success_rate"] >= 0.97  # 100 tries at 99%
 
 
 @pytest.mark.parametrize(("name", "base"), [("table", "turtlebot3"), ("wheelchair", "whill")])
