@@ -1,5 +1,6 @@
 import itertools
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200
 )
 settings.load_profile("seeded")
+
+if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # children would inherit that from nohup
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 DOMAINS_PER_WORKER = 20
 _tests = itertools.count()

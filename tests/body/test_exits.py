@@ -7,8 +7,9 @@ import pytest
 from table_robot.exits import STOP_SIGNALS
 
 OBEYS = """
-import time
+import signal, time
 import numpy
+signal.alarm(60)
 from table_robot.exits import StopRequest
 stop = StopRequest()
 print(flush=True)

@@ -140,7 +140,7 @@ def test_killing_the_command_ends_its_nodes(processes, tmp_path):
 def test_a_second_process_cannot_share_the_run_folder(processes, tmp_path):
     first, _ = started(processes, tmp_path / "run")
     second = processes.bdpi("sim", "--run-dir", tmp_path / "run").ends_with(2)
-    assert second.err == f"agent: the run folder {tmp_path / 'run'} is in use by another process\n"
+    assert second.err == f"agent: the folder {tmp_path / 'run'} is in use by another process\n"
     assert first.poll() is None
 
 

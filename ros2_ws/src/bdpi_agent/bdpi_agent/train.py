@@ -22,7 +22,6 @@ from bdpi_agent.train_offline import train_offline
 from bdpi_agent.trainers import LockStep
 from table_robot.exits import StopRequest
 from table_robot.task import Task
-from table_sim.envs import DockingEnv
 
 
 def train(options: TrainOptions) -> None:
@@ -58,7 +57,7 @@ def posed(
     if task and not env_id.startswith(DOCKING):
         raise ValueError(f"{env_id} is no docking environment, so it takes no task")
     with make_env(env_id, **arguments, **({"task": task} if task else {})) as env:
-        docks = env.unwrapped.task if isinstance(env.unwrapped, DockingEnv) else None
+        docks = env.get_wrapper_attr("task") if env_id.startswith(DOCKING) else None
         spaces = env.observation_space, env.action_space
         yield env, Problem(*spaces, docks, "" if docks else env_id, arguments)
 

@@ -32,6 +32,8 @@ def outcomes(episodes: list[Episode]) -> Figure:
     returns.plot([e.total_steps for e in episodes], mean, "k", linewidth=1)
     returns.set(xlabel="step", ylabel="return")
     lengths.set(xlabel="step", ylabel="steps of the episode", yscale="log")
+    lengths.yaxis.set_major_formatter("{x:g}")  # the usual labels are mathematics, which is off
+    lengths.yaxis.set_minor_formatter("")
     returns.legend()
     return figure
 
