@@ -10,8 +10,6 @@ import numpy as np
 from bdpi.networks.base import Array, Networks, T
 from bdpi.networks.kernel import dense, one_hot
 
-GROUPS_A_THREAD = 4
-
 _pool = cache(ThreadPoolExecutor)
 
 
@@ -36,20 +34,16 @@ class FusedNetworks(Networks):
         return part
 
     def in_groups(self, job: Callable[[Array], T], order: Array) -> Iterator[tuple[Array, T]]:
-        """The caller's thread uses each result as it comes, and takes on groups while it waits."""
+        """The caller's thread also uses the results, so it takes the first and smallest group."""
         if self.threads == 1:
             yield from super().in_groups(job, order)
             return
-        groups = np.array_split(order, min(GROUPS_A_THREAD * self.threads, len(order)))
-        futures = [_pool(self.threads - 1).submit(job, group) for group in groups]
-        own: dict[int, T] = {}
-        for turn, group in enumerate(groups):
-            for later in range(turn + 1, len(groups)):
-                if turn in own or futures[turn].done():
-                    break
-                if later not in own and futures[later].cancel():
-                    own[later] = job(groups[later])
-            yield group, own[turn] if turn in own else futures[turn].result()
+        cuts = [max(k, (k * len(order) - 1) // self.threads) for k in range(1, self.threads)]
+        first, *others = (group for group in np.split(order, cuts) if len(group))
+        futures = [_pool(self.threads - 1).submit(job, group) for group in others]
+        yield first, job(first)
+        for group, future in zip(others, futures, strict=True):
+            yield group, future.result()
 
     def state(self) -> tuple[Array, Array, Array, int]:
         return self._weights.copy(), self._means.copy(), self._squares.copy(), int(self._steps[0])

@@ -15,10 +15,10 @@ from numba import config, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 64
 HAS_AVX512 = "+avx512f" in (config.CPU_FEATURES or binding.get_host_cpu_features().flatten())
 # A sum over samples is kept as one register of partial sums until the batch ends.
 PARTIALS = 16 if HAS_AVX512 else 8
+LANES = 8 * PARTIALS  # eight registers hide the latency of two FMA units
 DRAINED = LANES // PARTIALS  # sums that are finished together
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
