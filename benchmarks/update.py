@@ -17,7 +17,7 @@ import numpy as np
 import torch
 from gymnasium.spaces import Box, Discrete, Space
 
-from bdpi.config import configure
+from bdpi.config import PRESETS, configure
 from bdpi.learner import Learner
 from bdpi.networks.kernel.simd import HAS_AVX512
 
@@ -43,7 +43,9 @@ def milliseconds(job: Callable[[], object], repeats: int) -> float:
 
 def filled(space: Space, actions: int, preset: str, threads: int = 1, **settings) -> Learner:
     """A learner with 100 episodes of 50 random steps in its buffer."""
-    learner = Learner.fresh(space, Discrete(actions), configure(preset, **settings), 0, threads)
+    learner = Learner.fresh(
+        space, Discrete(actions), configure(PRESETS[preset], **settings), 0, threads
+    )
     rng, steps = np.random.default_rng(0), np.zeros(5000, learner.spaces.step_dtype)
     space.seed(0)
     episodes = np.array([[space.sample() for _ in range(51)] for _ in range(100)])

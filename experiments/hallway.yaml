@@ -5,4 +5,4 @@ environments:
     id: MiniWorld-Hallway-v0
     steps: 20000
     solved: {mean_return: 0.9, episodes: 20}
-algorithms: [pixels]
+algorithms: [default]

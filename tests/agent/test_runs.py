@@ -197,7 +197,7 @@ def test_a_run_folder_of_format_1_opens_whole(tmp_path):
 def test_images_are_stored_once_and_come_back_whole(tmp_path):
     space, rng = gymnasium.spaces.Box(0, 255, (36, 36, 3), np.uint8), np.random.default_rng(0)
     problem = Problem(space, gymnasium.spaces.Discrete(2), env_id="Pictures-v0")
-    options = RunOptions(run_dir=str(tmp_path), preset="pixels")
+    options = RunOptions(run_dir=str(tmp_path))
     frames = rng.integers(256, size=(63, *space.shape), dtype=np.uint8)
     steps, number = np.zeros(60, problem.spaces.step_dtype), np.arange(60)
     steps["obs"], steps["next_obs"] = (

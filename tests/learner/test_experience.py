@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bdpi import BDPI
+from bdpi.config import PRESETS, preset_for
 from helpers.envs import Spaced
 
 NUMBERS = Box(-np.inf, np.inf, (1,))
@@ -57,7 +58,7 @@ def test_returns_stop_at_the_end_of_an_episode_and_of_the_buffer(episodes, capac
 
 
 def test_a_share_of_each_batch_comes_from_the_best_episodes():
-    learner = learner_for(success_share=0.25, recent_share=0)
+    learner = learner_for(success_share=0.25, recent_share=0, return_scale=5)
     steps = numbered_steps(learner, [(5000, "terminated"), (10, "terminated"), (5000, "truncated")])
     steps["reward"] = 0
     steps["reward"][[4999, 5009]] = -50, 100
@@ -75,13 +76,37 @@ def test_bounds_give_the_scale_and_mark_an_angle():
     assert inputs == pytest.approx(np.array([[2, -1, 0, 0], [-2, 0, 0, -1]]), abs=1e-6)
 
 
+def test_zoom_adds_a_closer_look_at_zero_in_proportion_to_the_bounds():
+    scaling = learner_for(Box(np.float32([-5, -np.inf]), np.float32([2, np.inf])), zoom=30).scaling
+    first, second = np.arcsinh(30 / 5 * 0.5), np.arcsinh(30 / 6 * 2)
+    assert scaling.features(np.array([[-0.5, 2]]))[0] == pytest.approx(
+        [-0.5, 2, 0.5, -first, first, 2, second, second]
+    )
+    assert learner_for(Box(-1, 1, (33,)), zoom=30).scaling.width == 33
+
+
+@pytest.mark.parametrize(
+    ("space", "hidden"),
+    [
+        (Box(0, 1, (4,)), 32),
+        (Box(0, 1, (5,)), 64),
+        (Box(0, np.inf, (1,)), 64),
+        (Box(0, 255, (36, 36, 3), np.uint8), 256),
+    ],
+)
+def test_the_default_preset_follows_the_kind_of_observation(space, hidden):
+    assert preset_for("default", space).hidden == (hidden,)
+    assert preset_for("paper", space) == PRESETS["paper"]
+
+
 def test_without_bounds_the_data_gives_the_scale():
     learner = learner_for()
     steps = numbered_steps(learner, [(3000, "truncated")])
     for part in np.split(steps, [1, 2, 1000]):
         learner.remember(part)
     inputs = learner.scaling.inputs(learner.scaling.features(steps["obs"]))
-    assert (inputs.mean(), inputs.std()) == pytest.approx((0, 1), abs=0.01)
+    assert inputs.mean(0) == pytest.approx(0, abs=0.01)
+    assert inputs.std(0) == pytest.approx(1, abs=0.05)
 
 
 @pytest.mark.parametrize(

@@ -17,9 +17,11 @@ from helpers.envs import Matching
         (gymnasium.make("bdpi/Table-v0"), {}),
         (gymnasium.make("bdpi/Table-v0"), {"preset": "paper", "critics": 1}),
         (gymnasium.make("CartPole-v1"), {"hidden": (8, 9)}),
+        (gymnasium.make("Acrobot-v1"), {}),
+        (gymnasium.make("bdpi/Table-v0"), {"zoom": 50}),
         (Matching("state"), {}),
         (Matching("unbounded"), {}),
-        (Matching("image"), {"preset": "pixels", "batch_size": 2}),
+        (Matching("image"), {"batch_size": 2}),
     ],
 )
 def test_the_graph_acts_as_the_model_does(tmp_path, monkeypatch, env, settings):

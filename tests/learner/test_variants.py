@@ -10,7 +10,7 @@ from helpers.envs import Endless, Matching, Spaced
 SMALL = {"critics": 4, "batch_size": 32, "learning_rate": 0.01}
 
 
-@pytest.mark.parametrize("preset", sorted(set(PRESETS) - {"default", "pixels"}))
+@pytest.mark.parametrize("preset", sorted(set(PRESETS) - {"default"}))
 def test_every_preset_learns_and_survives_a_round_trip(tmp_path, preset):
     env = Matching("vector")
     BDPI(env, preset, noise=0.2, **SMALL).learn(300).save(tmp_path / "model")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bdpi import archive, state
-from bdpi.config import Config, configure
+from bdpi.config import Config, configure, preset_for
 from bdpi.learner import Learner
 from bdpi.networks.base import Array
 from bdpi.player import Env, Player
@@ -28,7 +28,8 @@ class BDPI:
         threads: int = 1,
         **settings: Any,
     ) -> None:
-        config = configure(preset, **settings)
+        base = preset_for(preset, env.observation_space) if isinstance(preset, str) else preset
+        config = configure(base, **settings)
         learner = Learner.fresh(env.observation_space, env.action_space, config, seed, threads)
         self._attach(learner, env, seed)
 

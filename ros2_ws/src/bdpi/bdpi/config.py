@@ -3,11 +3,14 @@
 import math
 from typing import Annotated, Any, Literal
 
+from gymnasium.spaces import Box, Space
 from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from bdpi.spaces import is_image, is_small
 
 
 class Config(BaseModel):
-    """Every setting of the learner. The defaults are the `default` preset."""
+    """Every setting of the learner. The defaults are the `default` preset's for small spaces."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -36,6 +39,9 @@ class Config(BaseModel):
     )
     scale_observations: bool = Field(True, description="Inputs to about ±2, angles as cos and sin")
     octaves: int = Field(3, ge=0, le=8, description="Waves added for each axis of a small space")
+    zoom: float = Field(
+        0.0, ge=0, le=10_000, description="Magnify inputs near zero, if there are up to 32"
+    )
     return_scale: float = Field(
         5.0, ge=0, le=1000, description="Size given to the largest return seen; 0: no scaling"
     )
@@ -106,10 +112,21 @@ _PAPER = Config(
     patience=0,
 )
 _BOOTSTRAPPED = {"actor": "none", "critic_iterations": 1}
-_LIGHT = {"critics": 2, "critic_iterations": 1, "fit_steps": 1, "batch_size": 32}
+_FOR_VECTORS = Config(
+    critics=2,
+    critic_iterations=2,
+    fit_steps=1,
+    learning_rate=7e-4,
+    hidden=(64,),
+    zoom=200,
+    return_scale=20,
+    success_share=0.2,
+)
+_FOR_IMAGES = Config(
+    critics=2, critic_iterations=1, fit_steps=1, batch_size=32, learning_rate=1e-4, hidden=(256,)
+)
 PRESETS = {
     "default": Config(),
-    "pixels": Config().model_copy(update=_LIGHT | {"hidden": (256,), "learning_rate": 1e-4}),
     "paper": _PAPER,
     "mimic": _PAPER.model_copy(update={"actor": "mimic"}),
     "abcdqn": _PAPER.model_copy(update={"actor": "none"}),
@@ -118,10 +135,15 @@ PRESETS = {
 }
 
 
-def configure(base: str | Config, /, **settings: Any) -> Config:
-    """Return a preset, or another configuration, with some settings changed."""
-    if isinstance(base, str):
-        if base not in PRESETS:
-            raise ValueError(f"unknown preset {base!r}: choose from {', '.join(PRESETS)}")
-        base = PRESETS[base]
+def preset_for(name: str, observation: Space[Any]) -> Config:
+    """A preset's settings. Those of `default` depend on the kind of observation."""
+    if name not in PRESETS:
+        raise ValueError(f"unknown preset {name!r}: choose from {', '.join(PRESETS)}")
+    if name == "default" and isinstance(observation, Box) and not is_small(observation):
+        return _FOR_IMAGES if is_image(observation) else _FOR_VECTORS
+    return PRESETS[name]
+
+
+def configure(base: Config, /, **settings: Any) -> Config:
+    """Return a configuration with some settings changed."""
     return Config.model_validate(base.model_dump() | settings)

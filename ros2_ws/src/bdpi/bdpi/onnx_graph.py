@@ -73,7 +73,8 @@ def largest_error(graph: bytes, learner: Learner) -> float:
     spaces, state, rng = learner.spaces, learner.scaling.state, np.random.default_rng(0)
     samples: Array
     if spaces.kind == "vector":
-        samples = rng.normal(state["centre"], 1.5 * state["spread"], (CHECKED, spaces.size))
+        centre, spread = (state[name][: spaces.size] for name in ("centre", "spread"))
+        samples = rng.normal(centre, 1.5 * spread, (CHECKED, spaces.size))
     else:
         samples = spaces.first_state + rng.integers(
             spaces.states or 256, size=(CHECKED, spaces.size)
@@ -84,10 +85,12 @@ def largest_error(graph: bytes, learner: Learner) -> float:
 
 
 def _scaled(graph: _Graph, scaling: Scaling) -> str:
-    axis, frequency, phase = scaling.waves.T
+    axis, frequency, phase, zoom, unsigned = scaling.recipes.T
     x = graph.add("Gather", graph.add("Flatten", "observation"), axis.astype(np.int64), axis=1)
     waves = graph.add("Cos", graph.add("Add", graph.add("Mul", x, frequency), phase))
+    x = graph.add("Where", zoom != 0, graph.add("Asinh", graph.add("Mul", x, zoom)), x)
     x = graph.add("Where", frequency != 0, waves, x)
+    x = graph.add("Where", unsigned != 0, graph.add("Abs", x), x)
     centre, gain, limit = (
         np.pad(array, (0, scaling.width - len(array)), constant_values=neutral)
         for array, neutral in zip(scaling.affine, (0, 1, np.inf), strict=True)

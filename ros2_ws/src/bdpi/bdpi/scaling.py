@@ -1,28 +1,36 @@
 """From observations and rewards to numbers of a size that small networks learn well."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Box, Space
 
 from bdpi.config import Config
 from bdpi.networks.base import Array, compiled
-from bdpi.spaces import Spaces
+from bdpi.spaces import MOST_AXES, WIDEST_BOUND, Spaces, reach
 
 SPAN = 4.0  # bounded inputs fill ±2
-WIDEST_BOUND = 1e6  # wider bounds stand for none
-MOST_AXES = 4  # of a small space
+MOST_ZOOMED = 32  # axes
+USUAL_REACH = 6.0  # of an axis without bounds
 OUTLIER = 10.0  # standard deviations at which an unbounded input is clipped
 
 
 @compiled
-def _encode(observations: Array, waves: Array, features: Array) -> bool:
+def _encode(observations: Array, recipes: Array, features: Array) -> bool:
     for row in range(len(observations)):
-        for i in range(len(waves)):
-            value, frequency = observations[row, int(waves[i, 0])], waves[i, 1]
+        for i in range(len(recipes)):
+            value, frequency, zoom = (
+                observations[row, int(recipes[i, 0])],
+                recipes[i, 1],
+                recipes[i, 3],
+            )
             if not np.isfinite(value):
                 return False
-            features[row, i] = np.cos(frequency * value + waves[i, 2]) if frequency else value
+            if frequency:
+                value = np.cos(frequency * value + recipes[i, 2])
+            elif zoom:
+                value = np.arcsinh(zoom * value)
+            features[row, i] = abs(value) if recipes[i, 4] else value
     return True
 
 
@@ -34,6 +42,16 @@ def _rescale(features: Array, centre: Array, gain: Array, limit: Array) -> None:
             features[row, i] = min(max(scaled, -limit[i]), limit[i])
 
 
+class Recipe(NamedTuple):
+    """One feature of an axis x: x itself, cos(frequency x + phase) or asinh(zoom x)."""
+
+    axis: int
+    frequency: float = 0.0
+    phase: float = 0.0
+    zoom: float = 0.0
+    unsigned: bool = False
+
+
 class Scaling:
     """Input and reward scaling, derived from the bounds or, where there are none, from the data.
 
@@ -43,14 +61,22 @@ class Scaling:
     def __init__(self, spaces: Spaces, config: Config, state: dict[str, Array]) -> None:
         self._spaces, self._config = spaces, config
         self.state = state
-        # Each feature's axis, frequency and phase. A small space is refined by waves, with which
-        # a small network can tell near points apart; an angle's own slot takes its cosine.
-        waves = [(axis, float(angle), 0.0) for axis, angle in enumerate(state["angle"])]
-        waves += [(axis, 1.0, -np.pi / 2) for axis in np.flatnonzero(state["angle"]).tolist()]
+        # An angle's own slot takes its cosine. A small network tells near points apart with the
+        # help of waves, in a small space, or else of a closer look at where each axis crosses zero.
+        recipes = [Recipe(axis, float(angle)) for axis, angle in enumerate(state["angle"])]
+        for axis, zoom in enumerate(state.get("zoom", ())):
+            recipes += [
+                Recipe(axis, unsigned=True),
+                Recipe(axis, zoom=zoom),
+                Recipe(axis, zoom=zoom, unsigned=True),
+            ]
+        recipes += [
+            Recipe(axis, 1.0, -np.pi / 2) for axis in np.flatnonzero(state["angle"]).tolist()
+        ]
         for axis, (low, high, angle) in enumerate(zip(*self.bounds or (), strict=True)):
             for frequency in 2 * np.pi / (high - low) * 2.0 ** (np.arange(config.octaves) + angle):
-                waves += [(axis, frequency, 0.0), (axis, frequency, -np.pi / 2)]
-        self.waves = np.array(waves, float).reshape(-1, 3)
+                recipes += [Recipe(axis, frequency), Recipe(axis, frequency, -np.pi / 2)]
+        self.recipes = np.array(recipes, float).reshape(-1, len(Recipe._fields))
         self._refresh()
 
     @classmethod
@@ -58,25 +84,30 @@ class Scaling:
         """The scaling of a learner that has seen nothing. Bounds one turn apart mark an angle."""
         size = spaces.size if spaces.kind == "vector" else 0
         angle, from_data = np.zeros(size, bool), np.zeros(size, bool)
-        centre, spread = np.zeros(size), np.ones(size)
+        centre, spread, zoomed = np.zeros(size), np.ones(size), {}
         if size and config.scale_observations:
             assert isinstance(observation, Box)
             low, high = (
                 np.ravel(bound).astype(float) for bound in (observation.low, observation.high)
             )
-            from_data = np.maximum(abs(low), abs(high)) > WIDEST_BOUND
+            from_data = reach(observation) > WIDEST_BOUND
             low, high = np.where(from_data, -2, low), np.where(from_data, 2, high)
             angle = np.isclose(high - low, 2 * np.pi, atol=0.01)
             centre = np.where(angle, 0, (low + high) / 2)
             spread = np.where(angle | (high == low), 1, (high - low) / SPAN)
+            if config.zoom and size <= MOST_ZOOMED:
+                far = np.where(from_data | (high == low), USUAL_REACH, reach(observation))
+                zoomed = {"zoom": config.zoom / far}
+                centre, spread = np.pad(centre, (0, 3 * size)), np.append(spread, np.ones(3 * size))
+                from_data = np.ones(4 * size, bool)
         state = {"angle": angle, "from_data": from_data, "centre": centre, "spread": spread}
         counters = {name: np.zeros(1) for name in ("seen", "running_return", "largest_return")}
-        return cls(spaces, config, state | counters)
+        return cls(spaces, config, state | zoomed | counters)
 
     @property
     def width(self) -> int:
         """Inputs of a network, for vector observations."""
-        return max(len(self.waves), self._spaces.size)
+        return max(len(self.recipes), self._spaces.size)
 
     @property
     def bounds(self) -> tuple[Array, Array, Array] | None:
@@ -106,7 +137,7 @@ class Scaling:
                 raise ValueError(f"a state lies outside the observation space: {observations}")
             return flat.astype(np.float32)
         features = np.empty((len(flat), self.width), np.float32)
-        if not _encode(flat.astype(np.float32), self.waves, features):
+        if not _encode(flat.astype(np.float32), self.recipes, features):
             raise ValueError(f"an observation is not finite: {observations}")
         return features
 
@@ -127,7 +158,7 @@ class Scaling:
                 largest = max(largest, abs(running))
             state["running_return"][0], state["largest_return"][0] = running, largest
         if (free := state["from_data"]).any():
-            new = steps["obs"].reshape(len(steps), -1)[:, free].astype(float)
+            new = self.features(steps["obs"])[:, : len(free)][:, free].astype(float)
             state["seen"] += len(new)
             share = len(new) / (state["seen"][0] + 1)  # the first guess counts as one step
             shift = new.mean(0) - state["centre"][free]

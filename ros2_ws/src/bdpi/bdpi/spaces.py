@@ -9,7 +9,24 @@ from gymnasium import spaces
 
 MAX_STATES = 1_000_000
 MAX_ACTIONS = 10_000
+MOST_AXES = 4  # of a small space
+WIDEST_BOUND = 1e6  # wider bounds stand for none
 SMALLEST_IMAGE = 36  # pixels a side: what DQN's three convolutions need
+
+
+def is_image(box: spaces.Box) -> bool:
+    """Whether it goes through convolutions."""
+    return box.dtype == np.uint8 and len(box.shape) == 3 and sorted(box.shape)[1] >= SMALLEST_IMAGE
+
+
+def is_small(box: spaces.Box) -> bool:
+    """Whether it has so few axes, all bounded, that a search can sweep it."""
+    return box.low.size <= MOST_AXES and bool((reach(box) <= WIDEST_BOUND).all())
+
+
+def reach(box: spaces.Box) -> np.ndarray[Any, Any]:
+    """How far each axis goes from zero."""
+    return np.abs(np.array([box.low, box.high], float)).max(0).ravel()
 
 
 @dataclass(frozen=True)
@@ -35,9 +52,7 @@ class Spaces:
             return cls("state", (), *actions, int(observation.n), int(observation.start))
         if isinstance(observation, spaces.Box):
             shape = tuple(map(int, observation.shape))
-            is_image = observation.dtype == np.uint8 and len(shape) == 3
-            is_image = is_image and sorted(shape)[1] >= SMALLEST_IMAGE
-            return cls("image" if is_image else "vector", shape, *actions)
+            return cls("image" if is_image(observation) else "vector", shape, *actions)
         raise ValueError(
             f"unsupported observation space {observation}: BDPI needs Box, or Discrete up to "
             f"{MAX_STATES:,}; gymnasium.wrappers.FlattenObservation turns most spaces into a Box"

@@ -12,7 +12,15 @@ from bdpi.networks.base import Array
 from bdpi.scaling import Scaling
 from bdpi.spaces import Spaces
 
-FIXED_BY_WEIGHTS = ("critics", "hidden", "scale_observations", "octaves", "return_scale", "actor")
+FIXED_BY_WEIGHTS = (
+    "critics",
+    "hidden",
+    "scale_observations",
+    "octaves",
+    "zoom",
+    "return_scale",
+    "actor",
+)
 FIXED_BY_MACHINE = {"backend", "device"}
 
 

@@ -140,4 +140,4 @@ def _learner(use: str, settings: dict[str, Any], source: str) -> dict[str, Any]:
             f"{source}: unknown algorithm {use!r}: use {', '.join([*PRESETS, *PEERS])}"
         )
     config = validate(Config, PRESETS[use].model_dump() | settings, source)
-    return {"preset": use, "settings": config.model_dump(mode="json")}
+    return {"preset": use, "settings": config.model_dump(mode="json", include=set(settings))}

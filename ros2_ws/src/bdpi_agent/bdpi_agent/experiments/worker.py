@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bdpi.config import configure, preset_for
 from bdpi_agent.environments import import_modules
 from bdpi_agent.experiments.results import ERRORS, Result, write_result
 from bdpi_agent.experiments.spec import Job
@@ -45,7 +46,8 @@ def _work(job: Job, folder: Path, stop: StopRequest, seconds: float) -> None:
             learn = run.play
         else:
             own: dict[str, Any] = {"run_dir": str(folder), "seed": job.seed, "preset": job.preset}
-            run = open_run(RunOptions(**own, learner=job.settings), problem)
+            config = configure(preset_for(own["preset"], problem.observation), **job.settings)
+            run = open_run(RunOptions(**own, learner=config.model_dump(mode="json")), problem)
             learn = partial(play, run, env)
         solved = bool(job.goal and first_meeting(job.goal, read_csv(folder)))
         counted = run.episodes.count

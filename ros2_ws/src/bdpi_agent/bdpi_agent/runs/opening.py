@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bdpi import archive, state
-from bdpi.config import configure
+from bdpi.config import configure, preset_for
 from bdpi.learner import Learner
 from bdpi_agent.models import find_model
 from bdpi_agent.options import RunOptions
@@ -41,15 +41,16 @@ def open_run(options: RunOptions, problem: Problem, needs_policy: bool = False) 
 def _begin(options: RunOptions, problem: Problem, needs_policy: bool) -> Beginning:
     seed, model = options.seed or 0, _model_path(options)
     preset = options.preset or ("" if model else "default")
+    base = preset_for(preset or "default", problem.observation)
     if model:
         stored = archive.read(model)
         state.require_spaces(stored, problem.spaces, model)
-        settings = configure(preset, **options.learner).model_dump() if preset else options.learner
+        settings = configure(base, **options.learner).model_dump() if preset else options.learner
         learner = state.from_model(stored, seed, 1, **settings)
     elif needs_policy:
         raise ValueError("there is no policy to follow: give a model, or a run folder that exists")
     else:
-        config = configure(preset, **options.learner)
+        config = configure(base, **options.learner)
         learner = Learner.fresh(problem.observation, problem.action, config, seed)
     origin: dict[str, Any] = {"env_id": problem.env_id, "preset": preset, "model": model}
     origin["env_arguments"], steps = problem.env_arguments or {}, None
