@@ -154,9 +154,8 @@ def test_a_full_disk_is_reported_and_harms_neither_bag_nor_run(processes, tmp_pa
 
 def test_a_replay_shows_the_run_and_a_second_opinion(processes, probe, run):
     results, markers = probe.results("replay"), probe.watch(MarkerArray, "/replay/markers")
-    command = processes.bdpi("replay", run, "--speed", 30, "--model", run, "--delay", 4).ends_with(
-        0
-    )
+    command = processes.bdpi("replay", run, "--speed", 300, "--model", run, "--delay", 4)
+    command.ends_with(0)
     wait_for(lambda: set(logged(run)["step_id"]) <= set(results), 5)
     assert f"of {len(logged(run)):,} steps" in command.out
     assert "disagreements" in {marker.ns for marker in markers[-1].markers}

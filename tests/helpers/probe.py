@@ -6,11 +6,14 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import QoSProfile
 from std_srvs.srv import Trigger
 
 from helpers.processes import wait_for
 from table_robot import wire
 from table_robot.ros import contract
+
+DEEP = QoSProfile(depth=1000, durability=contract.LATCHED.durability)
 
 
 class Probe:
@@ -49,7 +52,7 @@ class Probe:
                 if result := add(message):
                     results[result.step_id] = result
 
-            self.node.create_subscription(kind, f"/{namespace}/{topic}", take, contract.LATCHED)
+            self.node.create_subscription(kind, f"/{namespace}/{topic}", take, DEEP)
         return results
 
     def publisher(self, kind, topic):

@@ -13,6 +13,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from rosbags.serde import SerdeError
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Int64MultiArray, String
@@ -40,6 +41,7 @@ LONGEST_PAUSE = 2.0  # seconds of the recording; longer silences are shortened
 LONGEST_TRAIL = 2_000
 PLAIN_NAME = re.compile(r"[A-Za-z]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 BURST = 200  # messages, between which signals are attended to
+DEPTH = 5 * BURST  # kept for resending: a fast replay outruns the queue of a live topic
 
 
 class Replay(Shell):
@@ -86,7 +88,8 @@ class Replay(Shell):
 
     def _publisher(self, topic: Topic) -> Any:
         name = topic.name.removeprefix(self._prefix).strip("/")
-        qos = contract.LATCHED if our_name(topic.name, topic.type) else contract.RELIABLE
+        live = contract.LATCHED if our_name(topic.name, topic.type) else contract.RELIABLE
+        qos = QoSProfile(depth=DEPTH, durability=live.durability)
         if not PLAIN_NAME.fullmatch(name) or name in self._names:  # one type to a name
             return None
         if not self._node.resolve_topic_name(name).startswith(f"{self._node.get_namespace()}/"):
