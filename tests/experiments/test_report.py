@@ -46,7 +46,7 @@ def test_the_page_of_an_experiment_counts_runs_that_never_began(tmp_path):
     trained(tmp_path / jobs[0].path, "bdpi/Table-v0", changed_task(max_steps=50))
     assert main(["report", str(tmp_path)]) == 0
     assert "<td>0 of 3</td><td>&gt;0</td>" in (tmp_path / "report/index.html").read_text()
-    assert (tmp_path / "report/t.png").exists()
+    assert {picture.name for picture in tmp_path.glob("report/*.png")} == {"t.png", "t_entropy.png"}
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,9 @@ class BagOptions(Options):
     odom_topic: str | None = option(None, "A bag's odometry topic, if it has several")
     ends_docked: bool = option(False, "Each bag ends with the robot in the dock")
     dock_at: tuple[float, float, float] | None = option(None, "The dock, in a bag's odometry")
-    arena_at: tuple[float, float, float] | None = option(None, "The arena's corner, likewise")
+    arena_at: tuple[float, float, float] | None = option(
+        None, "The arena's corner, in a bag's odometry"
+    )
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.ends_docked, self.dock_at, self.arena_at))) > 1:

@@ -74,6 +74,13 @@ class Job(Strict):
         """Of its run folder, within the experiment's."""
         return Path(self.environment, self.algorithm, f"seed_{self.seed}")
 
+    @property
+    def has_actor(self) -> bool:
+        """Whether it is BDPI with an actor, and so logs an entropy."""
+        return bool(
+            self.preset and self.settings.get("actor", PRESETS[self.preset].actor) != "none"
+        )
+
 
 class Experiment(Strict):
     """Every algorithm is run on every environment, once for each seed."""

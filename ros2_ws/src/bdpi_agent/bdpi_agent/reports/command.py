@@ -58,7 +58,7 @@ def _add_experiment(page: Page, folder: Path) -> None:
                 behaviour.entropy_by_place(_logged(folder / r.job.path)) for r in runs if r.episodes
             ]
             for key, runs in groups.items()
-            if runs[0].job.settings.get("actor", "none") != "none"
+            if runs[0].job.has_actor
         }
         if any(entropies.values()):
             page.picture(f"{name}_entropy", behaviour.entropy_along_episodes(entropies), ENTROPY)
