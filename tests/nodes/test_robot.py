@@ -181,3 +181,11 @@ def test_the_driver_needs_neither_pybullet_nor_torch_nor_numba(processes):
         "print({'pybullet', 'torch', 'numba', 'table_sim'} & set(sys.modules))"
     )
     assert processes.start(sys.executable, "-c", program).ends_with(0).out == "set()\n"
+
+
+def test_a_disarmed_robot_keeps_saying_why_and_no_progress_buries_it(processes):
+    rehearsal = processes.bdpi("rehearse", "--base", "turtlebot3")
+    wait_for(lambda: "posing" in rehearsal.out)
+    robot = processes.bdpi("robot", "--base", "turtlebot3")
+    wait_for(lambda: "not armed yet; `bdpi teleop`" in robot.err and "run folder" in robot.out)
+    assert "steps/s" not in robot.out

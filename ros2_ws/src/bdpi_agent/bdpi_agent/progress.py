@@ -67,7 +67,8 @@ class Progress:
 
             self._live.update(view(run, list(self._trail), self.line()), refresh=True)
         else:
-            print(self.line(), flush=True)
+            if run.steps != self._samples[-1][1]:  # or it would bury the reason for the standstill
+                print(self.line(), flush=True)
             self._samples.clear()
         self._samples.append((now, run.steps))
         self._shown_at = now

@@ -22,6 +22,7 @@ from table_robot.ros.stop_inputs import StopInputs
 from table_robot.ros.topics import ANY_PUBLISHER
 
 REPEAT_AFTER = 0.2  # seconds without a command, after which the newest results are sent again
+REMIND_EVERY = 15.0  # seconds
 
 
 class BodyNode(Shell):
@@ -49,6 +50,7 @@ class BodyNode(Shell):
             node.create_service(Trigger, name, self._service(act))
         steady_timer(node, REPEAT_AFTER / 2, self._repeat)
         steady_timer(node, 1.0, self._publish_diagnostics)
+        steady_timer(node, REMIND_EVERY, self._remind)
 
     def changed(self) -> None:
         """Called after each input that the body may want to act on."""
@@ -109,6 +111,10 @@ class BodyNode(Shell):
         if self._newest and not self.body.busy and time.monotonic() - self._sent_at > REPEAT_AFTER:
             for stamp, result in self._newest:
                 self.publish_result(stamp, result)
+
+    def _remind(self) -> None:
+        if self.body.fault:
+            self.node.get_logger().warning(f"{self.body.fault}; `bdpi teleop` can home and arm")
 
     def _on_command(self, message: Int64MultiArray) -> None:
         try:
