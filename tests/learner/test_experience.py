@@ -86,16 +86,18 @@ def test_zoom_adds_a_closer_look_at_zero_in_proportion_to_the_bounds():
 
 
 @pytest.mark.parametrize(
-    ("space", "hidden"),
+    ("space", "hidden", "return_scale"),
     [
-        (Box(0, 1, (4,)), 32),
-        (Box(0, 1, (5,)), 64),
-        (Box(0, np.inf, (1,)), 64),
-        (Box(0, 255, (36, 36, 3), np.uint8), 256),
+        (Box(0, 1, (4,)), 32, 5),
+        (Box(0, np.inf, (1,)), 32, 20),
+        (Box(0, 1, (6,)), 32, 20),
+        (Box(0, 1, (7,)), 64, 20),
+        (Box(0, 255, (36, 36, 3), np.uint8), 256, 5),
     ],
 )
-def test_the_default_preset_follows_the_kind_of_observation(space, hidden):
-    assert preset_for("default", space).hidden == (hidden,)
+def test_the_default_preset_follows_the_kind_of_observation(space, hidden, return_scale):
+    config = preset_for("default", space)
+    assert (config.hidden, config.return_scale) == ((hidden,), return_scale)
     assert preset_for("paper", space) == PRESETS["paper"]
 
 

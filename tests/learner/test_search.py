@@ -67,6 +67,17 @@ def test_the_search_ends_once_the_rewards_give_a_lead(rewards, ending, found):
     assert learner.searched != found
 
 
+@pytest.mark.parametrize(("reward", "turns"), [(0, [True] * 4), (-1, [True, False] * 2)])
+def test_where_steps_cost_the_actor_and_a_blind_search_take_turns(reward, turns):
+    learner = BDPI(Spaced(Box(-np.inf, np.inf, (1,)), Discrete(2)), dither=0).learner
+    steps = np.zeros(3, learner.spaces.step_dtype)
+    steps["reward"], steps["truncated"][-1], steps["first"][0] = reward, True, True
+    for searches in turns:
+        learner.remember(steps)
+        learner.act([0.0])
+        assert learner.searched == searches
+
+
 def test_a_route_is_dropped_when_its_episode_is_aborted():
     def steps_to_dock(learner, player, most):
         for count in range(1, most + 1):

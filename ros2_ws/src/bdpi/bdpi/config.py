@@ -112,6 +112,8 @@ _PAPER = Config(
     patience=0,
 )
 _BOOTSTRAPPED = {"actor": "none", "critic_iterations": 1}
+FEW_AXES = 6
+_FOR_FEW_AXES = Config(return_scale=20, success_share=0.1)
 _FOR_VECTORS = Config(
     critics=2,
     critic_iterations=2,
@@ -140,7 +142,9 @@ def preset_for(name: str, observation: Space[Any]) -> Config:
     if name not in PRESETS:
         raise ValueError(f"unknown preset {name!r}: choose from {', '.join(PRESETS)}")
     if name == "default" and isinstance(observation, Box) and not is_small(observation):
-        return _FOR_IMAGES if is_image(observation) else _FOR_VECTORS
+        if is_image(observation):
+            return _FOR_IMAGES
+        return _FOR_FEW_AXES if observation.low.size <= FEW_AXES else _FOR_VECTORS
     return PRESETS[name]
 
 

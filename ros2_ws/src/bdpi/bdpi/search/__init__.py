@@ -3,6 +3,7 @@
 from bdpi.config import Config
 from bdpi.networks.base import Array
 from bdpi.search.base import Search
+from bdpi.search.blind import Blind
 from bdpi.search.chart import Chart
 from bdpi.search.guide import Guide
 from bdpi.search.moves import Moves
@@ -19,4 +20,4 @@ def choose_search(
         return Chart(config, actions, tally)
     if bounds and config.search_steps:
         return Guide(config, actions, Moves(*bounds, actions))
-    return Search(config, actions)
+    return Blind(config, actions)
