@@ -56,7 +56,8 @@ def evaluate(options: EvalOptions) -> None:
     if options.json:
         print(json.dumps(result))
         return
-    rate = "" if result["success_rate"] is None else f"success {result['success_rate']:.0%}, "
+    share = result["success_rate"]  # given as a count, as 997 of 1,000 would round to 100%
+    rate = "" if share is None else f"{round(share * options.episodes)} succeeded, "
     print(
         f"{options.episodes} episodes: {rate}mean steps {result['mean_steps']:.1f}, "
         f"mean return {result['mean_return']:.4g}"
