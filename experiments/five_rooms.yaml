@@ -7,7 +7,7 @@ environments:
     solved: {outcome: terminated, count: 9, episodes: 10}
 algorithms:
   default: {seeds: 8}
-  paper: {steps: 10000}
+  paper:
   bootstrapped_dqn_tuned:
   ppo:
     set: {net_arch: [100], learning_rate: 1e-3, ent_coef: 0.01, n_epochs: 4, n_steps: 500, batch_size: 500}

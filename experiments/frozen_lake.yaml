@@ -3,7 +3,7 @@ seeds: 3
 environments:
   FrozenLake:
     id: FrozenLake8x8-v1
-    steps: 25000
+    steps: 40000
     solved: {mean_return: 0.6, episodes: 50}
 algorithms:
   default: {seeds: 8}
