@@ -124,7 +124,7 @@ class Learner:
                 piece = steps[part]
                 self._memory.add(piece, obs[part], actions[part], next_obs[part])
                 if rescale:
-                    self.scaling.update(piece)
+                    self.scaling.update(piece, obs[part])
                 ended = piece["terminated"][-1] or piece["truncated"][-1]
                 if ended or self.replay.added >= LONGEST_TRIAL:
                     self.on_trial = False

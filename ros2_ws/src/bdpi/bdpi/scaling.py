@@ -147,8 +147,8 @@ class Scaling:
             _rescale(features.reshape(-1, self.width), *self.affine)
         return features
 
-    def update(self, steps: Array) -> None:
-        """Take in consecutive steps of one episode."""
+    def update(self, steps: Array, features: Array) -> None:
+        """Take in consecutive steps of one episode, with the features of their `obs`."""
         state = self.state
         if self._config.return_scale:
             running = 0.0 if steps["first"][0] else float(state["running_return"][0])
@@ -158,7 +158,7 @@ class Scaling:
                 largest = max(largest, abs(running))
             state["running_return"][0], state["largest_return"][0] = running, largest
         if (free := state["from_data"]).any():
-            new = self.features(steps["obs"])[:, : len(free)][:, free].astype(float)
+            new = features[:, : len(free)][:, free].astype(float)
             state["seen"] += len(new)
             share = len(new) / (state["seen"][0] + 1)  # the first guess counts as one step
             shift = new.mean(0) - state["centre"][free]
