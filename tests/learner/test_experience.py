@@ -107,8 +107,7 @@ def test_without_bounds_the_data_gives_the_scale():
     for part in np.split(steps, [1, 2, 1000]):
         learner.remember(part)
     inputs = learner.scaling.inputs(learner.scaling.features(steps["obs"]))
-    assert inputs.mean(0) == pytest.approx(0, abs=0.01)
-    assert inputs.std(0) == pytest.approx(1, abs=0.05)
+    assert (inputs.mean(), inputs.std()) == pytest.approx((0, 1), abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from helpers.envs import Matching
         (gymnasium.make("bdpi/Table-v0"), {}),
         (gymnasium.make("bdpi/Table-v0"), {"preset": "paper", "critics": 1}),
         (gymnasium.make("CartPole-v1"), {"hidden": (8, 9)}),
-        (gymnasium.make("Acrobot-v1"), {}),
+        (gymnasium.make("Acrobot-v1"), {"zoom": 200}),
         (gymnasium.make("bdpi/Table-v0"), {"zoom": 50}),
         (Matching("state"), {}),
         (Matching("unbounded"), {}),
