@@ -26,9 +26,8 @@ def update(nets: Ensemble, batch: Batch, order: Array, config: Config) -> None:
         qa, qb = nets.qa.only(critics), nets.qb.only(critics)
         obs, next_obs, *steps = batch.of(critics)
         for _ in range(config.critic_iterations):
-            q, next_qa, next_qb = qa.predict(obs), qa.predict(next_obs), qb.predict(next_obs)
-            _move_to_targets(q, next_qa, next_qb, *steps, config.critic_rate)
-            qa.fit(obs, q)
+            next_qa, next_qb = qa.predict(next_obs), qb.predict(next_obs)
+            q = qa.fit(obs, _move_to_targets, next_qa, next_qb, *steps, config.critic_rate)
             qa, qb = qb, qa
         return q
 
@@ -37,9 +36,7 @@ def update(nets: Ensemble, batch: Batch, order: Array, config: Config) -> None:
         for critic in order.tolist() if config.actor != "none" else ():
             if critic in tables:
                 obs = batch.obs[critic : critic + 1]
-                pi = nets.actor.predict(obs)
-                _move_to_greedy(pi[0], tables[critic], config.greedy_share)
-                nets.actor.fit(obs, pi)
+                nets.actor.fit(obs, _move_to_greedy, tables[critic], config.greedy_share)
     if config.critic_iterations % 2:
         nets.qa, nets.qb = nets.qb, nets.qa
 
@@ -79,7 +76,7 @@ def _move_to_targets(
 @compiled
 def _move_to_greedy(pi: Array, q: Array, lam: float) -> None:
     """π(s) = (1 − λ) π(s) + λ greedy(Q(s, ·))."""
-    for s in range(len(pi)):
+    for s in range(len(q)):
         best = _greedy(q, s)
-        for a in range(pi.shape[1]):
-            pi[s, a] = (1 - lam) * pi[s, a] + lam * (a == best)
+        for a in range(q.shape[1]):
+            pi[0, s, a] = (1 - lam) * pi[0, s, a] + lam * (a == best)

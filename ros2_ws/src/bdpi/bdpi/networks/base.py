@@ -115,8 +115,11 @@ class Networks(ABC):
         """Each network's outputs for its samples."""
 
     @abstractmethod
-    def fit(self, inputs: Array, targets: Array) -> None:
-        """Take `fit_steps` full-batch Adam steps on each network's loss."""
+    def fit(self, inputs: Array, move: Callable[..., None], *arguments: Any) -> Array:
+        """Take `fit_steps` full-batch Adam steps towards targets, and return those.
+
+        `move(outputs, *arguments)` turns the networks' present outputs into the targets, in place.
+        """
 
     def only(self, members: Array) -> "Networks":
         """The networks of one group of `in_groups`, with their weights shared."""

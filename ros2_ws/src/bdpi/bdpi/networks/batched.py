@@ -1,7 +1,9 @@
 """The back end for deep, wide or convolutional networks and for CUDA: PyTorch, batched."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import torch
 from torch.nn import functional
@@ -22,15 +24,20 @@ class TorchNetworks(Networks):
 
     def predict(self, inputs: Array) -> Array:
         with torch.no_grad():
-            return self._outputs(self._prepare(inputs)).cpu().contiguous().numpy()
+            return self._array(self._forward(self._prepare(inputs)))
 
-    def fit(self, inputs: Array, targets: Array) -> None:
-        x, y = self._prepare(inputs), self._tensor(targets)
+    def fit(self, inputs: Array, move: Callable[..., None], *arguments: Any) -> Array:
+        x = self._prepare(inputs)
         with torch.enable_grad():
-            for _ in range(self.config.fit_steps):
+            for step in range(self.config.fit_steps):
+                last_layer = self._forward(x)
+                if not step:
+                    move(targets := self._array(last_layer.detach()), *arguments)
+                    y = self._tensor(targets)
                 self._adam.zero_grad()
-                (self._loss(x, y) * len(y)).backward()
+                (self._loss(last_layer, y) * len(y)).backward()
                 self._adam.step()
+        return targets
 
     def state(self) -> tuple[Array, Array, Array, int]:
         (adam,) = self._adam.state.values()
@@ -65,29 +72,33 @@ class TorchNetworks(Networks):
     def _prepare(self, inputs: Array) -> torch.Tensor:
         torch.set_num_threads(self.threads)
         x, shape = self._tensor(inputs), self.architecture
-        if shape.image:  # as [sample, network * channel, height, width], for grouped convolutions
-            x = x.transpose(0, 1) if shape.channels_first else x.permute(1, 0, 4, 2, 3)
-            return x.flatten(1, 2) / 255
+        if shape.image:  # convolutions are fastest with the channels last in memory
+            x = x.movedim(2, -1).contiguous() if shape.channels_first else x
+            return x.float().div_(255).movedim(-1, 2)
         return x.long().expand(-1, -1, shape.hidden[0]) if shape.states else x
 
-    def _outputs(self, x: torch.Tensor) -> torch.Tensor:
-        return self._forward(x) if self.head == LINEAR else self._forward(x).softmax(-1)
+    def _outputs(self, last_layer: torch.Tensor) -> torch.Tensor:
+        return last_layer if self.head == LINEAR else last_layer.softmax(-1)
 
-    def _loss(self, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    def _array(self, last_layer: torch.Tensor) -> Array:
+        return self._outputs(last_layer).cpu().numpy().copy()
+
+    def _loss(self, last_layer: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
         if self.head == CROSS_ENTROPY:
-            return functional.cross_entropy(self._forward(x).flatten(0, 1), y.flatten(0, 1))
-        return functional.mse_loss(self._outputs(x), y)
+            return functional.cross_entropy(last_layer.flatten(0, 1), y.flatten(0, 1))
+        return functional.mse_loss(self._outputs(last_layer), y)
 
     def _forward(self, x: torch.Tensor) -> torch.Tensor:
         shape, count = self.architecture, len(self._weights)
         flat = self._weights.split([math.prod(part) for part in shape.shapes.values()], dim=1)
         layers = list(zip(flat[::2], flat[1::2], shape.layers, strict=True))
         if shape.image:
+            maps = list(x)  # network by network: on a CPU, one grouped convolution is slower
             for _, _, stride in CONVOLUTIONS:
                 w, b, size = layers.pop(0)
-                filters = w.reshape(-1, *size[1:])
-                x = functional.conv2d(x, filters, b.flatten(), stride, groups=count).relu()
-            x = x.reshape(len(x), count, -1).transpose(0, 1)
+                each = zip(maps, w.view(count, *size), b, strict=True)
+                maps = [functional.conv2d(*operands, stride).relu_() for operands in each]
+            x = torch.stack([features.flatten(1) for features in maps])
         for number, (w, b, size) in enumerate(layers):
             w, b = w.view(count, *size).transpose(1, 2), b.unsqueeze(1)
             if number:

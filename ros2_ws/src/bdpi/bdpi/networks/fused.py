@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -21,10 +22,12 @@ class FusedNetworks(Networks):
         self._kernel.predict(self._weights, self._members, inputs, outputs, self._sizes, self.head)
         return outputs
 
-    def fit(self, inputs: Array, targets: Array) -> None:
+    def fit(self, inputs: Array, move: Callable[..., None], *arguments: Any) -> Array:
+        move(targets := self.predict(inputs), *arguments)
         state = self._weights, self._means, self._squares, self._steps, self._members
         adam = self.config.fit_steps, self.config.learning_rate
         self._kernel.fit(*state, inputs, targets, self._sizes, self.head, *adam)
+        return targets
 
     def only(self, members: Array) -> Networks:
         if self.threads == 1:  # the one group holds them all
