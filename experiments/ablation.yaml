@@ -10,7 +10,16 @@ environments:
     id: FrozenLake8x8-v1
     steps: 15000
     solved: {mean_return: 0.6, episodes: 50}
+  Other lake: # from Gymnasium's generate_random_map(10, 0.85, seed=7)
+    id: FrozenLake8x8-v1
+    arguments:
+      desc: [SHFFFHFFFF, FFFFFFHFFH, FFFFFFFHFF, FFFFFFFFFF, FHFFFFFFFH,
+             FFFFFFFFHF, FFFFFFFFHF, FFHFFFHHFF, FHFFHFFFFF, FHFFFFFFFG]
+      success_rate: 0.8
+    steps: 10000
+    solved: {mean_return: 0.6, episodes: 50}
 algorithms:
   default:
+  no pooling: {use: default, set: {pooling: 0}}
   no tally: {use: default, set: {tally: false}}
   no sharpness: {use: default, set: {sharpness: 1}}

@@ -57,6 +57,9 @@ class Config(BaseModel):
         0.03, ge=0, le=1, description="Of their starts, as a share of each axis"
     )
     tally: bool = Field(True, description="Chart a few discrete states, and replay from counts")
+    pooling: float = Field(
+        10.0, ge=0, le=1e6, description="In a tally, tries that other states' moves count as"
+    )
     search_steps: int = Field(100_000, ge=0, description="Longest search for a first reward")
     search_margin: float = Field(
         0.2, ge=0, le=0.4, description="Share of an axis, at each end, swept last"

@@ -4,6 +4,7 @@ import numpy as np
 
 from bdpi.config import Config
 from bdpi.networks.base import Array
+from bdpi.pooling import PooledTally
 from bdpi.replay import Batch, Replay
 from bdpi.scaling import Scaling
 from bdpi.search import Guide, choose_search
@@ -20,7 +21,9 @@ class Memory:
         example = np.full((1, *spaces.shape), spaces.first_state)
         self.replay = Replay(config, scaling.features(example)[0])
         self.tallies = config.tally and 0 < spaces.states * spaces.actions <= MOST_PAIRS
-        self._tally = Tally(spaces) if self.tallies else None
+        self._tally: Tally | None = None
+        if self.tallies:
+            self._tally = PooledTally(spaces, config.pooling) if config.pooling else Tally(spaces)
         self.search = choose_search(config, spaces.actions, scaling.bounds, self._tally)
 
     def add(self, steps: Array, obs: Array, actions: Array, next_obs: Array) -> None:

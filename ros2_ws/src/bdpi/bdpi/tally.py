@@ -1,5 +1,7 @@
 """What has followed each action in each of a few discrete states."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from bdpi.networks.base import Array, compiled
@@ -26,22 +28,37 @@ def _count(pairs: Array, reached: Array, successors: Array, counts: Array) -> in
     return widest
 
 
+class Counts(NamedTuple):
+    """For each pair: how often it was tried, what that paid in all, and where it led how often."""
+
+    tries: Array
+    rewards: Array
+    successors: Array
+    counts: Array  # a terminal step is counted nowhere
+    doubted: Array | None = None  # if the others hold guesses: whether it is safe and worth a try
+
+
 class Tally:
     """Replays a pair with all its outcomes at their true odds, so that targets hold no luck."""
 
     def __init__(self, spaces: Spaces) -> None:
         self.spaces, pairs = spaces, spaces.states * spaces.actions
         self.tries, self._rewards = np.zeros(pairs, int), np.zeros(pairs)
-        self.successors = np.zeros((pairs, MOST_SUCCESSORS), int)
-        self.counts = np.zeros_like(self.successors)  # a terminal step is counted nowhere
+        self._successors, self._counts = np.zeros((2, pairs, MOST_SUCCESSORS), int)
         self._fined = np.zeros(pairs, bool)  # a time limit may charge any pair that it falls on
-        self.width = 1
+        self._width = 1
         self.lucky = False  # whether any pair has had two different outcomes
 
     @property
     def complete(self) -> bool:
         """Whether every outcome has found room."""
-        return self.width <= MOST_SUCCESSORS
+        return self._width <= MOST_SUCCESSORS
+
+    @property
+    def counted(self) -> Counts:
+        """All that is known of each pair."""
+        outcomes = (array[:, : self._width] for array in (self._successors, self._counts))
+        return Counts(self.tries, self._rewards, *outcomes)
 
     def add(self, steps: Array) -> None:
         """Take in steps."""
@@ -49,8 +66,9 @@ class Tally:
         np.add.at(self.tries, pairs, 1)
         np.add.at(self._rewards, pairs, steps["reward"])
         reached = steps["next_obs"][going_on] - self.spaces.first_state
-        self.width = max(self.width, _count(pairs[going_on], reached, self.successors, self.counts))
-        tries, first = self.tries[pairs], self.counts[pairs, 0]
+        widest = _count(pairs[going_on], reached, self._successors, self._counts)
+        self._width = max(self._width, widest)
+        tries, first = self.tries[pairs], self._counts[pairs, 0]
         surprise = abs(self._rewards[pairs] / tries - steps["reward"]) > ROUNDING
         self._fined[pairs[steps["truncated"]]] = True
         self.lucky |= bool(((surprise & ~self._fined[pairs]) | (first % tries > 0)).any())
@@ -62,15 +80,19 @@ class Tally:
         return states * spaces.actions + steps["action"] - spaces.first_action
 
     def batch(self, shape: tuple[int, int], gamma: float, rng: np.random.Generator) -> Batch:
-        """Draw evenly from the pairs that have been tried."""
-        tried = np.flatnonzero(self.tries)
+        """Draw evenly from the pairs of which anything is known."""
+        counted = self.counted
+        tried = np.flatnonzero(counted.tries)
         pairs = tried[rng.integers(len(tried), size=shape)]
         states, actions = np.divmod(pairs, self.spaces.actions)
-        tries = self.tries[pairs]
+        tries, rewards, successors, counts = (array[pairs] for array in counted[:4])
+        if counted.doubted is not None:  # a state that is only guessed at counts as staying
+            known = counted.tries[successors * self.spaces.actions] > 0
+            successors = np.where(known, successors, states[..., None])
         return Batch(
             states[..., None].astype(np.float32),
-            self.successors[pairs, : self.width].reshape(len(pairs), -1, 1).astype(np.float32),
+            successors.reshape(len(pairs), -1, 1).astype(np.float32),
             actions.astype(np.int32),
-            (self._rewards[pairs] / tries).astype(np.float32),
-            (gamma * self.counts[pairs, : self.width] / tries[..., None]).astype(np.float32),
+            (rewards / tries).astype(np.float32),
+            (gamma * counts / tries[..., None]).astype(np.float32),
         )
