@@ -11,8 +11,7 @@ algorithms:
   paper with noise: {use: paper, set: {noise: 0.2}}
   mimic:
   abcdqn:
-  bootstrapped_dqn:
-  bootstrapped_dqn_tuned:
+  bootstrapped_dqn_tuned: {seeds: 8}
   ppo:
     set: {net_arch: [100], learning_rate: 1e-3, ent_coef: 0.01, n_epochs: 4, n_steps: 500, batch_size: 500}
   dqn:

@@ -7,7 +7,7 @@ environments:
     steps: 100000
     solved: {mean_return: 200, episodes: 20}
 algorithms:
-  default:
+  default: {seeds: 8}
   paper: {seeds: 1, steps: 30000, set: {hidden: 256}}
   dqn:
     set:
