@@ -58,10 +58,8 @@ def draw_solved(axes: Axes, groups: dict[str, list[Standing]]) -> None:
     for number, runs in enumerate(groups.values()):
         solved = np.sort([run.solved_at for run in runs if run.solved_at])
         unsolved = [run.steps for run in runs if not run.solved_at and run.steps]
-        places = [*solved[:1], *solved, max([*solved, *unsolved, 1])]
-        shares = np.r_[[0][: len(solved)], 1 : len(solved) + 1, len(solved)] / len(runs)
-        if not len(solved):
-            places, shares = [places[0] / 3, places[0]], np.zeros(2)
+        places = [0, *solved, max([*solved, *unsolved, 1])]
+        shares = np.r_[: len(solved) + 1, len(solved)] / len(runs)
         axes.step(places, shares, where="post", color=f"C{number}", linewidth=2, alpha=0.8)
         heights = np.searchsorted(solved, unsolved) / len(runs)
         axes.plot(unsolved, heights, "x", color=f"C{number}")
