@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from bdpi.networks.base import Array
-from bdpi_agent.reports.curves import SMOOTHING, running_mean
+from bdpi_agent.reports.curves import SMOOTHING, draw_seeds, running_mean
 from bdpi_agent.runs.episodes import Episode
 from table_robot.task import Task
 
@@ -77,14 +77,14 @@ def entropy_by_place(chunks: Iterable[Array]) -> Array:
 
 
 def entropy_along_episodes(groups: dict[str, list[Array]]) -> Figure:
-    """One line for each run's `entropy_by_place`, and one colour for each group."""
+    """Each group's runs, from their `entropy_by_place`."""
     figure = Figure((9, 3.6), layout="constrained")
     axes, lines = figure.subplots(), []
     for number, runs in enumerate(groups.values()):
         lines += axes.plot([], color=f"C{number}")
-        for entropy in runs:
-            places = np.flatnonzero(np.isfinite(entropy))
-            axes.plot(places, running_mean(entropy[places], 5), color=f"C{number}", linewidth=0.9)
-    axes.set(xlabel="step within the episode", ylabel="entropy in bits", ylim=(0, None))
+        acted = [(np.flatnonzero(np.isfinite(entropy)), entropy) for entropy in runs]
+        if seeds := [(x, running_mean(entropy[x], 5)) for x, entropy in acted if len(x)]:
+            draw_seeds(axes, seeds, f"C{number}")
+    axes.set(xlabel="step within the episode", ylabel="entropy in bits")
     figure.legend(lines, list(groups), loc="outside right upper")
     return figure

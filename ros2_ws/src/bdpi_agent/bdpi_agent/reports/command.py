@@ -18,7 +18,7 @@ from bdpi_agent.runs.episodes import DOCKING, first_meeting, read_csv
 from bdpi_agent.runs.folders import stored_task
 from bdpi_agent.runs.log import open_log
 
-ENTROPY = "The entropy of the actor as it acted, averaged over a run's episodes."
+ENTROPY = "The entropy of the actor as it acted, averaged over a run's episodes and then its seeds."
 
 
 def report(options: ReportOptions) -> None:

@@ -44,8 +44,8 @@ def learning_curves(groups: dict[str, list[list[Episode]]], window: int, panels:
         steps = [np.array([e.total_steps for e in run]) for run in runs if run]
         lines += by_step.plot([], color=f"C{number}", linewidth=2)
         if returns:
-            _draw(by_step, list(zip(steps, returns, strict=True)), f"C{number}")
-            _draw(by_episode, [(np.arange(len(y)) + 1, y) for y in returns], f"C{number}")
+            draw_seeds(by_step, list(zip(steps, returns, strict=True)), f"C{number}")
+            draw_seeds(by_episode, [(np.arange(len(y)) + 1, y) for y in returns], f"C{number}")
     by_step.set(ylabel="return")
     _scale(by_step, "step")
     _scale(by_episode, "episode")
@@ -67,7 +67,8 @@ def draw_solved(axes: Axes, groups: dict[str, list[Standing]]) -> None:
     _scale(axes, "step")
 
 
-def _draw(axes: Axes, curves: list[tuple[Array, Array]], colour: str) -> None:
+def draw_seeds(axes: Axes, curves: list[tuple[Array, Array]], colour: str) -> None:
+    """Their mean in its band and, where the shortest has ended, each of them."""
     grid, mean, low, high = band(curves)
     axes.fill_between(grid, low, high, color=colour, alpha=0.2, linewidth=0)
     axes.plot(grid, mean, color=colour, linewidth=2)
