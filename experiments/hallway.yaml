@@ -1,5 +1,5 @@
 # From pixels. Without a display, MiniWorld needs EGL: apt install libegl1 libglu1-mesa.
-seeds: 1
+seeds: 3
 environments:
   Hallway:
     id: MiniWorld-Hallway-v0
