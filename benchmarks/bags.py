@@ -19,7 +19,7 @@ from rosbags import rosbag2
 from bdpi_agent.bags.contents import read_bag
 from made_bags import ODOMETRY, STORE, odometry, scripted_drive, write_bag
 from table_robot.geometry import Pose
-from table_robot.task import load_task
+from table_robot.task.file import load_task
 
 BDPI = [sys.executable, "-m", "bdpi_agent"]
 IMAGE = "sensor_msgs/msg/Image"

@@ -11,10 +11,10 @@ from contextlib import closing
 
 import numpy as np
 
-from table_robot.driver.profile_files import SHIPPED
+from table_robot.bases.profile_files import SHIPPED
 from table_robot.geometry import Pose, wrap
 from table_robot.options import RehearsalOptions
-from table_robot.task import Outcome
+from table_robot.task.file import Outcome
 from table_sim.rehearsal.bench import Bench
 
 LOCALISER = "/localiser"

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from table_robot.task import Task, load_task
+from table_robot.task.file import Task, load_task
 
 LAYOUTS = ("paper", "away", "moved", "edge", "floor", "wheelchair")
 

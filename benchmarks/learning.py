@@ -19,7 +19,7 @@ import numpy as np
 
 import table_sim  # noqa: F401
 from bdpi import BDPI
-from bdpi_agent.evaluate import measure
+from bdpi_agent.cli.evaluate import measure
 from bdpi_agent.runs.episodes import DOCKING, Episode, first_meeting
 from layouts import LAYOUTS, layout, summarise
 from shortest import shortest_steps

@@ -8,13 +8,13 @@ import argparse
 import tempfile
 from contextlib import closing
 
-from bdpi_agent.agent import Agent
 from bdpi_agent.options import RunOptions
 from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.opening import open_run
-from bdpi_agent.trainers import LockStep
+from bdpi_agent.training.agent import Agent
+from bdpi_agent.training.trainers import LockStep
 from table_robot.options import RehearsalOptions
-from table_robot.task import Outcome
+from table_robot.task.file import Outcome
 from table_sim.rehearsal.bench import Bench
 
 MOST_STEPS = 30_000

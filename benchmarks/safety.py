@@ -25,10 +25,9 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from helpers.probe import Probe
 from helpers.processes import Processes, wait_for
 from helpers.rig import Rig
-from table_robot import wire
-from table_robot.body import Result
-from table_robot.ros import contract
-from table_robot.task import Outcome, load_task
+from table_robot.protocol import contract, messages
+from table_robot.protocol.contract import Result
+from table_robot.task.file import Outcome, load_task
 
 DOMAIN = 19
 
@@ -82,28 +81,28 @@ def answers(count: int) -> None:
     """The probe is the body, at 50 steps a second, so that the agent is always updating."""
     with stage() as (processes, probe):
         node, task, answered = probe.node, load_task(), {}
-        node.create_publisher(String, "/robot/task", contract.LATCHED).publish(
+        node.create_publisher(String, "/robot/task", messages.LATCHED).publish(
             String(data=task.to_yaml())
         )
-        poses = node.create_publisher(Odometry, f"/robot/{wire.MOTION_ODOM}", contract.LATCHED)
+        poses = node.create_publisher(Odometry, f"/robot/{contract.MOTION_ODOM}", messages.LATCHED)
         results = node.create_publisher(
-            DiagnosticArray, f"/robot/{wire.MOTION_RESULT}", contract.LATCHED
+            DiagnosticArray, f"/robot/{contract.MOTION_RESULT}", messages.LATCHED
         )
         node.create_subscription(
             Int64MultiArray,
-            f"/robot/{wire.COMMAND}",
+            f"/robot/{contract.COMMAND}",
             lambda m: answered.setdefault(m.data[1], time.perf_counter()),
-            contract.RELIABLE,
+            messages.RELIABLE,
         )
         processes.bdpi("agent", "--preset", "paper")
-        delays, message = [], contract.odometry_message()
+        delays, message = [], messages.odometry_message()
         for step_id in range(count + 1):
             result = Result(
                 step_id, 0, "agent", Outcome.RUNNING, task.start.pose.moved(0, 0.1 * step_id)
             )
-            contract.write_odometry(message, time.time_ns(), result.pose)
+            messages.write_odometry(message, time.time_ns(), result.pose)
             second_half, sent = (
-                contract.result_message(message.header.stamp, result),
+                messages.result_message(message.header.stamp, result),
                 time.perf_counter(),
             )
             poses.publish(message)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from table_robot.task import Task
+from table_robot.task.file import Task
 
 
 def shortest_steps(task: Task) -> int:

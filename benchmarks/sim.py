@@ -23,7 +23,7 @@ import psutil
 from bdpi_agent.runs.episodes import DOCKING, first_meeting, read_csv
 from layouts import LAYOUTS, layout, summarise
 from shortest import shortest_steps
-from table_robot.task import Task
+from table_robot.task.file import Task
 
 BDPI = [sys.executable, "-m", "bdpi_agent"]
 MOST_STEPS = 50_000

@@ -1,7 +1,7 @@
 """Play a bag back, in the namespace `replay`. `--show-args` lists the arguments."""
 
-from bdpi_agent.starting.launching import describe
-from bdpi_agent.starting.plan import REPLAY
+from bdpi_agent.bringup.launching import describe
+from bdpi_agent.bringup.plan import REPLAY
 from launch import LaunchDescription
 
 

@@ -1,7 +1,7 @@
 """Learn, or run a policy, on a real robot. `--show-args` lists the arguments."""
 
-from bdpi_agent.starting.launching import describe
-from bdpi_agent.starting.plan import ROBOT
+from bdpi_agent.bringup.launching import describe
+from bdpi_agent.bringup.plan import ROBOT
 from launch import LaunchDescription
 
 

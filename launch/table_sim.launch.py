@@ -1,7 +1,7 @@
 """Learn to dock online in PyBullet. `--show-args` lists the arguments."""
 
-from bdpi_agent.starting.launching import describe
-from bdpi_agent.starting.plan import SIM
+from bdpi_agent.bringup.launching import describe
+from bdpi_agent.bringup.plan import SIM
 from launch import LaunchDescription
 
 

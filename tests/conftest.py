@@ -1,5 +1,5 @@
-import itertools
 import os
+import random
 import signal
 import tempfile
 from pathlib import Path
@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from helpers.processes import Processes
+from table_robot.process import namespaces
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200
@@ -17,8 +18,8 @@ settings.load_profile("seeded")
 if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # children would inherit that from nohup
     signal.signal(signal.SIGHUP, lambda *_: None)
 
-DOMAINS_PER_WORKER = 20
-_tests = itertools.count()
+
+DOMAINS = range(20, 100)
 
 
 @pytest.fixture
@@ -31,12 +32,15 @@ def test_data():
 @pytest.fixture
 def domain(monkeypatch, tmp_path):
     """A ROS domain that no other running test has, on this machine only."""
-    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 4
-    number = 20 + worker * DOMAINS_PER_WORKER + next(_tests) % DOMAINS_PER_WORKER
-    monkeypatch.setenv("ROS_DOMAIN_ID", str(number))
+    for number in random.SystemRandom().sample(DOMAINS, len(DOMAINS)):
+        monkeypatch.setenv("ROS_DOMAIN_ID", str(number))
+        if claim := namespaces.claim("", "test"):
+            break
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     monkeypatch.setenv("ROS_LOG_DIR", tempfile.mkdtemp(dir=tmp_path.parent))
-    return number
+    monkeypatch.setenv("XDG_STATE_HOME", tempfile.mkdtemp(dir=tmp_path.parent))
+    with claim:
+        yield number
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 
 from helpers.processes import wait_for
 from made_bags import scripted_drive, write_bag
-from table_robot.task import load_task
+from table_robot.task.file import load_task
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```(sh|yaml|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)

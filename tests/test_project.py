@@ -13,10 +13,10 @@ import pytest
 from pydantic import BaseModel
 
 from bdpi import Config
-from bdpi_agent.cli import COMMANDS
-from bdpi_agent.experiments.spec import Experiment
-from table_robot.driver.profile import Profile
-from table_robot.task import Task
+from bdpi_agent.cli.main import COMMANDS
+from bdpi_agent.research.experiments.spec import Experiment
+from table_robot.bases.profile import Profile
+from table_robot.task.file import Task
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "ros2_ws" / "src"

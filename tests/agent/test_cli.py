@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from bdpi_agent.cli import main
-from bdpi_agent.starting.plan import SIM, plan
+from bdpi_agent.bringup.plan import SIM, plan
+from bdpi_agent.cli.main import main
 from helpers.processes import wait_for
 from helpers.runs import episodes, logged
 
@@ -57,7 +57,7 @@ def test_train_learns_resumes_and_is_evaluated(tmp_path, capsys, processes):
 
 def test_help_and_the_launch_plan_import_nothing_heavy():
     program = (
-        "import sys, bdpi_agent.cli, bdpi_agent.starting.plan; bdpi_agent.cli.parser();"
+        "import sys, bdpi_agent.cli.main, bdpi_agent.bringup.plan; bdpi_agent.cli.main.parser();"
         "print(sorted({'numpy', 'pydantic', 'gymnasium', 'rclpy'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

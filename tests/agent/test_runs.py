@@ -11,14 +11,14 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import table_sim  # noqa: F401
 from bdpi import BDPI
-from bdpi.player import Player
+from bdpi.replay.collector import RolloutCollector
 from bdpi_agent.bags.contents import read_bag
 from bdpi_agent.bags.experience import experience
 from bdpi_agent.options import BagOptions, RunOptions
 from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.opening import open_run
 from helpers.runs import changed_task, episodes, logged
-from table_robot.task import load_task
+from table_robot.task.file import load_task
 
 TASK = changed_task(max_steps=30)
 CHECKPOINT = "checkpoint.safetensors"
@@ -29,9 +29,9 @@ def opened(folder, task=TASK, **options):
 
 
 def play(run, steps):
-    player = Player(gymnasium.make("bdpi/Table-v0", task=TASK), 0)
+    collector = RolloutCollector(gymnasium.make("bdpi/Table-v0", task=TASK), 0)
     for _ in range(steps):
-        run.record(player.step(run.learner.act), player.info["outcome"], run.chooser)
+        run.record(collector.step(run.learner.act), collector.info["outcome"], run.chooser)
         run.learner.update()
 
 

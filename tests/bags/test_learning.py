@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bdpi import archive
+from bdpi.storage import archive
 from bdpi_agent.bags.contents import read_bag
 from bdpi_agent.bags.experience import experience
 from bdpi_agent.bags.following import follow
@@ -16,7 +16,7 @@ from bdpi_agent.options import BagOptions
 from helpers.runs import episodes, logged
 from made_bags import scripted_drive, write_bag
 from table_robot.geometry import Pose
-from table_robot.task import load_task
+from table_robot.task.file import load_task
 
 TASK = load_task()
 
@@ -112,7 +112,7 @@ def test_training_offline_needs_neither_ros_nor_a_simulator(tmp_path, processes)
     )
     program = (
         "import sys; sys.modules.update(rclpy=None, pybullet=None, table_sim=None, torch=None);"
-        f"from bdpi_agent.cli import main; sys.exit(main({arguments}))"
+        f"from bdpi_agent.cli.main import main; sys.exit(main({arguments}))"
     )
     processes.start(sys.executable, "-c", program).ends_with(0)
     assert archive.read(tmp_path / "run").about["training"]["updates"] == 50

@@ -13,10 +13,10 @@ from mcap.writer import CompressionType, Writer
 
 from bdpi_agent.bags import decoding
 from bdpi_agent.bags.contents import read_bag
-from bdpi_agent.cli import main
+from bdpi_agent.cli.main import main
 from made_bags import ODOMETRY, STORE, STORE1, odometry, write_bag
-from table_robot import wire
 from table_robot.geometry import Pose
+from table_robot.protocol import contract
 
 LINE = [(0.05 * i, Pose(0.005 * i, 1, 0), 0.1, 0.0) for i in range(201)]
 
@@ -238,4 +238,4 @@ def test_the_quick_decoder_agrees_with_rosbags(frame, child, pose, linear, angul
         stamp, row, name = decoding.odometry_row(bytes(data), ros1)
         assert name.startswith(frame.encode())
         assert (stamp, *row[6:]) == (1_700_000_000_250_000_000, linear, 0, angular)
-        assert tuple(wire.planar_pose(*row[:6])) == pytest.approx(tuple(pose), abs=1e-9)
+        assert tuple(contract.planar_pose(*row[:6])) == pytest.approx(tuple(pose), abs=1e-9)

@@ -17,14 +17,14 @@ from bdpi_agent.options import BagOptions
 from helpers.processes import wait_for
 from helpers.runs import changed_task, logged, task_file
 from made_bags import scripted_drive, write_bag
-from table_robot.task import load_task
+from table_robot.task.file import load_task
 
 pytest.importorskip("rclpy")
 
 from nav_msgs.msg import Odometry
 from visualization_msgs.msg import MarkerArray
 
-from table_robot.ros import contract
+from table_robot.protocol import messages
 
 NEAR = {"dock": {"x": 0.16, "y": 0.12, "yaw": 0.1, "tolerance": 0.03}, "max_steps": 60}
 
@@ -142,7 +142,7 @@ def test_a_kill_loses_little_and_resuming_mends_the_file(processes, tmp_path):
 def test_a_full_disk_is_reported_and_harms_neither_bag_nor_run(processes, tmp_path):
     program = (
         "import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000));"
-        "from bdpi_agent.cli import main;"
+        "from bdpi_agent.cli.main import main;"
         "sys.exit(main('sim --steps 5000 --run-dir run --set critics=1 --set fit_steps=1'.split()))"
     )
     command = processes.start(sys.executable, "-c", program).ends_with(0)
@@ -167,7 +167,7 @@ def test_a_replay_keeps_its_pace_and_can_never_move_a_robot(processes, probe, tm
     path = write_bag(tmp_path / "drive", {"/odom": drive}, kind)
     seen = []
     probe.node.create_subscription(
-        Odometry, "/replay/odom", lambda m: seen.append((time.monotonic(), m)), contract.RELIABLE
+        Odometry, "/replay/odom", lambda m: seen.append((time.monotonic(), m)), messages.RELIABLE
     )
     command = processes.bdpi("replay", path, "--speed", 4, "--delay", 4)
     wait_for(lambda: seen)

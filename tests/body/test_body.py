@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from helpers.runs import changed_task
-from table_robot.base import Fault
-from table_robot.body import Body
+from table_robot.bases.base import Fault
+from table_robot.control.body import Body
 from table_robot.geometry import Pose
-from table_robot.task import Outcome, load_task
-from table_sim.world import World
+from table_robot.task.file import Outcome, load_task
+from table_sim.physics.world import World
 
 
 def settle(body):

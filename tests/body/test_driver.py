@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 from driver import seek_edges, step_errors
 from helpers.runs import task_file
 from robot_learning import run_on_robot
-from table_robot.base import CONTROL_PERIOD, Fault
-from table_robot.driver.localisation import DriftBound
-from table_robot.driver.obstacles import Obstacles
-from table_robot.driver.profile import load_base
-from table_robot.driver.profile_files import SHIPPED
-from table_robot.gamepad import read_gamepad
+from table_robot.bases.base import CONTROL_PERIOD, Fault
+from table_robot.bases.profile import load_base
+from table_robot.bases.profile_files import SHIPPED
+from table_robot.control.gamepad import read_gamepad
 from table_robot.geometry import Pose
+from table_robot.localisation.estimator import DriftBound
 from table_robot.options import BaseOptions, RehearsalOptions
-from table_robot.task import Outcome, load_task
+from table_robot.safety.collision import Obstacles
+from table_robot.task.file import Outcome, load_task
 from table_sim.rehearsal.bench import Bench
 
 PROFILES = sorted(file.stem for file in SHIPPED.glob("*.yaml"))
@@ -255,7 +255,7 @@ def test_a_person_gets_the_next_step_and_the_agent_waits_its_turn(bench):
 def test_an_agent_that_falls_silent_on_the_way_back_stops_the_robot(bench, tmp_path):
     made = bench(task=str(task_file(tmp_path, max_steps=1)))
     made.body.start = Pose(0.9, 0.18, 0.1)
-    made.on_period = lambda: made.oversight.on_heartbeat("one")
+    made.on_period = lambda: made.monitor.on_heartbeat("one")
     made.body.command(FORWARD, made.body.step_id)
     made.wait(1.5)
     assert made.sent[0] > 0.1
@@ -266,11 +266,11 @@ def test_an_agent_that_falls_silent_on_the_way_back_stops_the_robot(bench, tmp_p
 
 
 def test_a_restarted_agent_is_no_rival_but_a_second_one_is(bench):
-    oversight = bench().oversight
+    monitor = bench().monitor
     for name in ("one", "one", "two", "two"):
-        oversight.on_heartbeat(name)
+        monitor.on_heartbeat(name)
     with pytest.raises(Fault, match="second_agent"):
-        oversight.on_heartbeat("one")
+        monitor.on_heartbeat("one")
 
 
 @pytest.mark.parametrize(

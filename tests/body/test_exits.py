@@ -4,13 +4,13 @@ import time
 
 import pytest
 
-from table_robot.exits import STOP_SIGNALS
+from table_robot.process.exits import STOP_SIGNALS
 
 OBEYS = """
 import signal, time
 import numpy
 signal.alarm(60)
-from table_robot.exits import StopRequest
+from table_robot.process.exits import StopRequest
 stop = StopRequest()
 print(flush=True)
 while not stop:

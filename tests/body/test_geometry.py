@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from transforms3d.euler import euler2quat
 
 from table_robot.geometry import Pose, wrap
-from table_robot.wire import planar_pose
+from table_robot.protocol.contract import planar_pose
 
 LENGTHS, ANGLES = st.floats(-10, 10), st.floats(-3, 3)
 POSES = st.builds(Pose, LENGTHS, LENGTHS, ANGLES)

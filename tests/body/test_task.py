@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from table_robot.task import SHIPPED, load_task, parse_task
+from table_robot.task.file import SHIPPED, load_task, parse_task
 
 CLEAN = (SHIPPED / "table.yaml").read_text()
 

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from whill import ComWHILL
 
-from table_robot.driver import whill
-from table_robot.driver.profile import load_base
+from table_robot.bases import whill
+from table_robot.bases.profile import load_base
 from table_robot.options import RehearsalOptions
 from table_sim.rehearsal.base import RehearsedBase
 from table_sim.rehearsal.chair import Chair

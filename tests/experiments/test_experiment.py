@@ -8,11 +8,11 @@ import sys
 import pytest
 from distributed import LocalCluster
 
-from bdpi import archive
-from bdpi_agent import environments
-from bdpi_agent.cli import main
-from bdpi_agent.experiments import cluster
-from bdpi_agent.experiments.spec import read_jobs
+from bdpi.storage import archive
+from bdpi_agent.cli.main import main
+from bdpi_agent.research.experiments import cluster
+from bdpi_agent.research.experiments.spec import read_jobs
+from bdpi_agent.training import environments
 from helpers.processes import wait_for
 from helpers.runs import episodes, logged, task_file
 
@@ -115,7 +115,7 @@ def test_a_cluster_runs_it_in_stints_and_the_results_come_home(tmp_path, monkeyp
     algorithms: [default]
     """
     monkeypatch.setattr(cluster, "FIRST_STINT", 0.5)
-    monkeypatch.setattr("bdpi_agent.experiments.command.StopRequest", NoSignal)
+    monkeypatch.setattr("bdpi_agent.research.experiments.command.StopRequest", NoSignal)
     place = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
     with LocalCluster(n_workers=2, threads_per_worker=1, **place) as workers:
         options = ["--out", str(tmp_path / "out"), "--scheduler", workers.scheduler_address]
@@ -170,7 +170,7 @@ def test_a_file_as_people_type_it_gives_the_same_runs(tmp_path, typed):
     ],
 )
 def test_a_mistake_is_named_before_anything_runs(tmp_path, capsys, monkeypatch, old, new, message):
-    monkeypatch.setattr("bdpi_agent.experiments.command.StopRequest", NoSignal)
+    monkeypatch.setattr("bdpi_agent.research.experiments.command.StopRequest", NoSignal)
     monkeypatch.chdir(tmp_path)
     assert main(["experiment", str(written(tmp_path, LAKE.replace(old, new)))]) == 2
     assert message in capsys.readouterr().err

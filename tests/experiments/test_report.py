@@ -6,15 +6,15 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from bdpi_agent.cli import main
-from bdpi_agent.experiments.results import write_plan
-from bdpi_agent.experiments.spec import read_jobs
-from bdpi_agent.experiments.summary import Standing, median_steps
+from bdpi_agent.cli.main import main
+from bdpi_agent.cli.train import play, posed
 from bdpi_agent.options import RunOptions
-from bdpi_agent.reports.behaviour import entropy_by_place
-from bdpi_agent.reports.curves import band
+from bdpi_agent.research.experiments.results import write_plan
+from bdpi_agent.research.experiments.spec import read_jobs
+from bdpi_agent.research.experiments.summary import Standing, median_steps
+from bdpi_agent.research.reports.behaviour import entropy_by_place
+from bdpi_agent.research.reports.curves import band
 from bdpi_agent.runs.opening import open_run
-from bdpi_agent.train import play, posed
 from helpers.runs import changed_task
 
 

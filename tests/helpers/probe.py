@@ -10,10 +10,9 @@ from rclpy.qos import QoSProfile
 from std_srvs.srv import Trigger
 
 from helpers.processes import wait_for
-from table_robot import wire
-from table_robot.ros import contract
+from table_robot.protocol import contract, messages
 
-DEEP = QoSProfile(depth=1000, durability=contract.LATCHED.durability)
+DEEP = QoSProfile(depth=1000, durability=messages.LATCHED.durability)
 
 
 class Probe:
@@ -31,21 +30,23 @@ class Probe:
         while self._spinning:
             self._executor.spin_once(timeout_sec=0.02)
 
-    def watch(self, kind, topic, qos=contract.RELIABLE):
+    def watch(self, kind, topic, qos=messages.RELIABLE):
         seen = []
         self.node.create_subscription(kind, topic, seen.append, qos)
         return seen
 
     def results(self, namespace):
         """The body's results by id, in order of arrival."""
-        pairing, results = wire.ResultPairing(), {}
+        pairing, results = contract.ResultPairing(), {}
         for kind, topic, add in (
             (
                 Odometry,
-                wire.MOTION_ODOM,
-                lambda m: pairing.add_pose(wire.nanoseconds(m), wire.read_pose(m.pose.pose)),
+                contract.MOTION_ODOM,
+                lambda m: pairing.add_pose(
+                    contract.nanoseconds(m), contract.read_pose(m.pose.pose)
+                ),
             ),
-            (DiagnosticArray, wire.MOTION_RESULT, pairing.add_result),
+            (DiagnosticArray, contract.MOTION_RESULT, pairing.add_result),
         ):
 
             def take(message, add=add):
@@ -56,7 +57,7 @@ class Probe:
         return results
 
     def publisher(self, kind, topic):
-        publisher = self.node.create_publisher(kind, topic, contract.RELIABLE)
+        publisher = self.node.create_publisher(kind, topic, messages.RELIABLE)
         wait_for(publisher.get_subscription_count)
         return publisher
 

@@ -9,7 +9,7 @@ from std_msgs.msg import Bool, Int64MultiArray
 from helpers.probe import statuses
 from helpers.processes import wait_for
 from helpers.runs import task_file
-from table_robot.ros import contract
+from table_robot.protocol import messages
 
 LONG_STEP = [{"name": "left", "turn": 0.1}, {"name": "on", "forward": 1.0}]
 
@@ -30,7 +30,7 @@ class Rig:
             Odometry,
             "/rehearsal/truth",
             lambda m: self.truth.append((time.monotonic(), m)),
-            contract.RELIABLE,
+            messages.RELIABLE,
         )
         self.rehearsal = processes.node(
             "rehearsal",
@@ -46,7 +46,7 @@ class Rig:
         )
         self.held = True
         if base == "whill":
-            deadman = probe.node.create_publisher(Bool, "/robot/deadman", contract.RELIABLE)
+            deadman = probe.node.create_publisher(Bool, "/robot/deadman", messages.RELIABLE)
             probe.node.create_timer(0.03, lambda: self.held and deadman.publish(Bool(data=True)))
         self.start_driver()
 

@@ -6,7 +6,7 @@ import json
 import numpy as np
 
 from table_robot.geometry import Pose, wrap
-from table_robot.task import load_task
+from table_robot.task.file import load_task
 
 
 def logged(folder):

@@ -7,8 +7,8 @@ from gymnasium.spaces import Discrete
 
 import table_sim  # noqa: F401
 from bdpi import BDPI
-from bdpi.player import Player
-from bdpi_agent.evaluate import measure
+from bdpi.replay.collector import RolloutCollector
+from bdpi_agent.cli.evaluate import measure
 from helpers.envs import Spaced
 
 
@@ -47,9 +47,9 @@ def test_with_too_many_outcomes_to_count_it_learns_from_the_buffer():
 
 def test_the_chart_reaches_the_goal_of_five_rooms_without_any_learning():
     env = gymnasium.make("bdpi/FiveRooms-v0")
-    learner, player = BDPI(env).learner, Player(env, 0)
+    learner, collector = BDPI(env).learner, RolloutCollector(env, 0)
     for _ in range(4500):  # there are 2,850 pairs of a cell and an action
-        learner.remember(step := player.step(learner.act))
+        learner.remember(step := collector.step(learner.act))
         assert learner.searched
         if step["terminated"][0]:
             return

@@ -7,7 +7,7 @@ import pytest
 
 import table_sim  # noqa: F401
 from bdpi import BDPI
-from bdpi_agent.cli import main
+from bdpi_agent.cli.main import main
 from helpers.envs import Matching
 
 

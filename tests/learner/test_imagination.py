@@ -7,7 +7,7 @@ from gymnasium.wrappers import TransformReward
 
 import table_sim  # noqa: F401
 from bdpi import BDPI
-from bdpi.player import Player
+from bdpi.replay.collector import RolloutCollector
 from helpers.runs import changed_task
 from table_robot.geometry import Pose, wrap
 
@@ -15,8 +15,8 @@ TASK = changed_task(dock={"x": 0.3, "y": 0.3}, rewards={"step": -0.5})
 
 
 def after_a_success(env):
-    learner, player = BDPI(env, n_step=1).learner, Player(env, 0)
-    while not (step := player.step(learner.act))["terminated"][0] or step["reward"][0] < -1.5:
+    learner, collector = BDPI(env, n_step=1).learner, RolloutCollector(env, 0)
+    while not (step := collector.step(learner.act))["terminated"][0] or step["reward"][0] < -1.5:
         learner.remember(step)
     learner.remember(step)
     return learner
@@ -54,5 +54,7 @@ def test_none_come_once_the_rewards_vary():
     env = gymnasium.make("bdpi/Table-v0", task=TASK)
     learner = after_a_success(env)
     assert learner.search.imagination
-    learner.remember(Player(TransformReward(env, lambda reward: 2 * reward), 0).step(learner.act))
+    learner.remember(
+        RolloutCollector(TransformReward(env, lambda reward: 2 * reward), 0).step(learner.act)
+    )
     assert not learner.search.imagination

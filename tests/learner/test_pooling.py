@@ -6,11 +6,11 @@ import pytest
 from gymnasium.spaces import Discrete
 
 from bdpi import BDPI
-from bdpi.player import Player
-from bdpi.pooling import PooledTally
-from bdpi.spaces import Spaces
-from bdpi.tally import Tally
-from bdpi_agent.evaluate import measure
+from bdpi.exploration.tabular.model import TabularModel
+from bdpi.exploration.tabular.shared_prior import SharedPriorModel
+from bdpi.preprocessing.spaces import Spaces
+from bdpi.replay.collector import RolloutCollector
+from bdpi_agent.cli.evaluate import measure
 
 
 class Corridor(gymnasium.Env):
@@ -38,10 +38,13 @@ class Corridor(gymnasium.Env):
 def wandered(env, steps, seed=0):
     """A pooled and a plain tally of the same random steps."""
     spaces = Spaces.of(env.observation_space, env.action_space)
-    tallies, player = (PooledTally(spaces, 10), Tally(spaces)), Player(env, seed)
+    tallies, collector = (
+        (SharedPriorModel(spaces, 10), TabularModel(spaces)),
+        RolloutCollector(env, seed),
+    )
     env.action_space.seed(seed)
     for _ in range(steps):
-        step = player.step(lambda _: env.action_space.sample())
+        step = collector.step(lambda _: env.action_space.sample())
         for tally in tallies:
             tally.add(step)
     return tallies

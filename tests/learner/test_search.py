@@ -7,7 +7,7 @@ from gymnasium.spaces import Box, Discrete
 
 import table_sim  # noqa: F401
 from bdpi import BDPI
-from bdpi.player import Player
+from bdpi.replay.collector import RolloutCollector
 from helpers.envs import Spaced
 from helpers.runs import changed_task
 
@@ -15,9 +15,14 @@ from helpers.runs import changed_task
 def without_updates(task, steps, **settings):
     """Its steps, and whether the search chose each. The actor stays as ignorant as it began."""
     env = gymnasium.make("bdpi/Table-v0", task=task)
-    learner, player, rows, searched = BDPI(env, **settings).learner, Player(env, 0), [], []
+    learner, collector, rows, searched = (
+        BDPI(env, **settings).learner,
+        RolloutCollector(env, 0),
+        [],
+        [],
+    )
     for _ in range(steps):
-        rows.append(player.step(learner.act))
+        rows.append(collector.step(learner.act))
         searched.append(learner.searched)
         learner.remember(rows[-1])
     return np.concatenate(rows), np.array(searched)
@@ -79,17 +84,17 @@ def test_where_steps_cost_the_actor_and_a_blind_search_take_turns(reward, turns)
 
 
 def test_a_route_is_dropped_when_its_episode_is_aborted():
-    def steps_to_dock(learner, player, most):
+    def steps_to_dock(learner, collector, most):
         for count in range(1, most + 1):
-            learner.remember(step := player.step(learner.act))
+            learner.remember(step := collector.step(learner.act))
             if step["reward"][0] > 0:
                 return count
         return np.inf
 
     env, lengths = gymnasium.make("bdpi/Table-v0", task=changed_task(dock={"x": 0.3, "y": 0.3})), []
     for seed in range(4):
-        learner, player = BDPI(env, seed=seed).learner, Player(env, 0)
-        assert steps_to_dock(learner, player, 20_000) < np.inf
-        assert steps_to_dock(learner, player, 25) == np.inf  # half-way, the robot is put back
-        lengths.append(steps_to_dock(learner, Player(env, 0), 400))
+        learner, collector = BDPI(env, seed=seed).learner, RolloutCollector(env, 0)
+        assert steps_to_dock(learner, collector, 20_000) < np.inf
+        assert steps_to_dock(learner, collector, 25) == np.inf  # half-way, the robot is put back
+        lengths.append(steps_to_dock(learner, RolloutCollector(env, 0), 400))
     assert np.mean(lengths) < 85  # the shortest way takes 50 steps; the stale route, over 130

@@ -16,8 +16,8 @@ from std_msgs.msg import Bool, Int64MultiArray, String
 
 from helpers.processes import wait_for
 from helpers.runs import assert_true_to_the_task, episodes, logged, task_file
-from table_robot.ros import contract
-from table_robot.task import Outcome
+from table_robot.protocol import messages
+from table_robot.task.file import Outcome
 
 QUICK = {"preset": "paper", "learner.critics": 1}  # whose actions depend on every earlier step
 
@@ -26,10 +26,10 @@ def bad_link(probe, drop, repeat, delay):
     """Relay between the namespaces `body` and `mind`."""
     rng, queue, order = random.Random(0), [], itertools.count()
     for kind, topic, source, target, qos in (
-        (String, "task", "body", "mind", contract.LATCHED),
-        (Odometry, "motion/odom", "body", "mind", contract.LATCHED),
-        (DiagnosticArray, "motion/result", "body", "mind", contract.LATCHED),
-        (Int64MultiArray, "motion/command", "mind", "body", contract.RELIABLE),
+        (String, "task", "body", "mind", messages.LATCHED),
+        (Odometry, "motion/odom", "body", "mind", messages.LATCHED),
+        (DiagnosticArray, "motion/result", "body", "mind", messages.LATCHED),
+        (Int64MultiArray, "motion/command", "mind", "body", messages.RELIABLE),
     ):
         publisher = probe.node.create_publisher(kind, f"/{target}/{topic}", qos)
 

@@ -13,14 +13,14 @@ pytest.importorskip("rclpy")
 from sensor_msgs.msg import Joy, LaserScan
 from std_msgs.msg import Bool, String
 
-from bdpi import archive
-from bdpi_agent.starting.plan import ROBOT, plan
+from bdpi.storage import archive
+from bdpi_agent.bringup.plan import ROBOT, plan
 from helpers.processes import wait_for
 from helpers.rig import Rig
 from helpers.runs import assert_true_to_the_task, logged, task_file
-from table_robot.ros import contract
+from table_robot.protocol import messages
 from table_robot.ros.topics import ANY_PUBLISHER
-from table_robot.task import load_task
+from table_robot.task.file import load_task
 
 
 def test_each_input_stops_and_disarms_the_robot(processes, probe):
@@ -100,7 +100,7 @@ def test_the_wheelchair_stops_without_its_dead_man_and_its_driver(processes, pro
 
 
 def test_an_emergency_stop_that_was_latched_earlier_prevents_arming(processes, probe):
-    probe.node.create_publisher(Bool, "/robot/estop", contract.LATCHED).publish(Bool(data=True))
+    probe.node.create_publisher(Bool, "/robot/estop", messages.LATCHED).publish(Bool(data=True))
     processes.bdpi("rehearse", "--base", "turtlebot3")
     robot = processes.node("driver", "robot", base="turtlebot3", arm=True, new_run=True)
     wait_for(lambda: "estop: the input is on" in robot.err)

@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
-from bdpi import archive
+from bdpi.storage import archive
 from helpers.processes import wait_for
 from helpers.runs import assert_true_to_the_task, episodes, logged, task_file
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from bdpi import archive, state
 from bdpi.config import Config, configure, preset_for
 from bdpi.learner import Learner
 from bdpi.networks.base import Array
-from bdpi.player import Env, Player
-from bdpi.spaces import Spaces
+from bdpi.preprocessing.spaces import Spaces
+from bdpi.replay.collector import Env, RolloutCollector
+from bdpi.storage import archive, state
 
 
 class BDPI:
@@ -35,7 +35,7 @@ class BDPI:
 
     def _attach(self, learner: Learner, env: Env | None, seed: int | None) -> None:
         self.learner = learner
-        self._player = None if env is None else Player(env, seed)
+        self._collector = None if env is None else RolloutCollector(env, seed)
         self._predict_rng = np.random.default_rng(seed)  # so that predicting never alters a run
 
     @property
@@ -51,16 +51,16 @@ class BDPI:
         `callback` gets each step, a record with the fields `obs`, `action`, `reward`,
         `next_obs`, `terminated`, `truncated` and `first`, and may return False to stop.
         """
-        if self._player is None:
+        if self._collector is None:
             raise ValueError("learning needs an environment: BDPI.load(path, env)")
-        self._player.resume()
+        self._collector.resume()
         for _ in range(int(total_timesteps)):
-            step = self._player.step(self.learner.act)
+            step = self._collector.step(self.learner.act)
             self.learner.remember(step)
             self.learner.after_steps(1)
             if callback and (go_on := callback(step[0])) is not None and not go_on:
                 break
-        self._player.pause()
+        self._collector.pause()
         return self
 
     def predict(

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from gymnasium.spaces import Box, Space
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from bdpi.spaces import is_image, is_small
+from bdpi.preprocessing.spaces import is_image, is_small
 
 
 class Config(BaseModel):
@@ -56,7 +56,7 @@ class Config(BaseModel):
     imagined_scatter: float = Field(
         0.03, ge=0, le=1, description="Of their starts, as a share of each axis"
     )
-    tally: bool = Field(True, description="Chart a few discrete states, and replay from counts")
+    tally: bool = Field(True, description="RMax a few discrete states, and replay from counts")
     pooling: float = Field(
         10.0, ge=0, le=1e6, description="In a tally, tries that other states' moves count as"
     )

@@ -10,12 +10,12 @@ import numpy as np
 from gymnasium import Space
 
 from bdpi.config import Config, configure
-from bdpi.memory import Memory
 from bdpi.networks import choose_backend
 from bdpi.networks.base import CROSS_ENTROPY, LINEAR, SOFTMAX, Architecture, Array, Networks
-from bdpi.odds import entropy, odds, pick, votes
-from bdpi.scaling import Scaling
-from bdpi.spaces import Spaces
+from bdpi.networks.probabilities import entropy, odds, pick, votes
+from bdpi.preprocessing.scaling import Scaling
+from bdpi.preprocessing.spaces import Spaces
+from bdpi.replay.memory import Memory
 from bdpi.update import Ensemble, update
 
 MAX_WEIGHTS = 500_000_000  # in all networks together

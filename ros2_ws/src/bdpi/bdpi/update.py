@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bdpi.config import Config
 from bdpi.networks.base import Array, Networks, compiled
-from bdpi.replay import Batch
+from bdpi.replay.buffer import Batch
 
 
 @dataclass

@@ -2,6 +2,6 @@
 
 import sys
 
-from bdpi_agent.cli import main
+from bdpi_agent.cli.main import main
 
 sys.exit(main())

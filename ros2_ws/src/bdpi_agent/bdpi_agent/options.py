@@ -12,6 +12,7 @@ from table_robot.options import (
     RehearsalOptions,
     SeedOption,
     SimulatorOptions,
+    StartsOption,
     TaskOption,
     WorldOptions,
     option,
@@ -83,12 +84,12 @@ class SimOptions(StartOptions, AgentOptions, SimulatorOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RobotOptions(StartOptions, PolicyOptions, ArmOption):
+class RobotOptions(StartOptions, PolicyOptions, StartsOption, ArmOption):
     """Learn, or run a policy, on a real robot."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class DriverAloneOptions(StartOptions, BaseOptions):
+class DriverAloneOptions(StartOptions, StartsOption, BaseOptions):
     """Run only the driver, for an agent on another computer."""
 
 

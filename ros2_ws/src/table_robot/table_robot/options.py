@@ -5,7 +5,9 @@ These are plain dataclasses because `ros2 launch` may run in a Python that has n
 """
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
+
+Starts = Literal["fixed", "varied", "random"]
 
 
 def option(default: Any, description: str, positional: bool = False, **limits: Any) -> Any:
@@ -60,7 +62,18 @@ class RealtimeOption(NodeOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SimulatorOptions(WorldOptions, RealtimeOption):
+class StartsOption(Options):
+    """For a body that plays one episode after another."""
+
+    start: Starts = option(
+        "fixed",
+        "Where episodes begin: at the task's start (`fixed`), near it (`varied`), or anywhere "
+        "in the arena (`random`)",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulatorOptions(StartsOption, WorldOptions, RealtimeOption):
     """The simulator node."""
 
     gui: bool = option(False, "Show the PyBullet window")
@@ -83,7 +96,7 @@ class ArmOption(BaseOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DriverOptions(ArmOption):
+class DriverOptions(StartsOption, ArmOption):
     """The driver node."""
 
     new_run: bool = option(False, "Set for a new run folder: `arm` may home the robot")

@@ -2,9 +2,9 @@
 
 from gymnasium import register
 
-register("bdpi/Table-v0", "table_sim.envs:KinematicEnv")
-register("bdpi/TableBullet-v0", "table_sim.bullet_env:BulletEnv")
+register("bdpi/Table-v0", "table_sim.envs.docking:KinematicEnv")
+register("bdpi/TableBullet-v0", "table_sim.envs.physical:BulletEnv")
 register(
-    "bdpi/WheelchairBullet-v0", "table_sim.bullet_env:BulletEnv", kwargs={"task": "wheelchair"}
+    "bdpi/WheelchairBullet-v0", "table_sim.envs.physical:BulletEnv", kwargs={"task": "wheelchair"}
 )
-register("bdpi/FiveRooms-v0", "table_sim.five_rooms:FiveRooms")
+register("bdpi/FiveRooms-v0", "table_sim.envs.five_rooms:FiveRooms")

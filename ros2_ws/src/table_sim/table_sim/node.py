@@ -2,18 +2,21 @@
 
 import sys
 import time
+from functools import partial
 
+import numpy as np
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
-from table_robot.base import CONTROL_PERIOD, Reading
-from table_robot.body import TAKEOVER, Body, Manners
+from table_robot.bases.base import CONTROL_PERIOD, Reading
+from table_robot.control.body import TAKEOVER, Body, BodySettings
 from table_robot.options import SimulatorOptions
-from table_robot.ros import contract
+from table_robot.protocol import messages
 from table_robot.ros.body_node import BodyNode
 from table_robot.ros.process import run_node, steady_timer
-from table_robot.task import load_task
-from table_sim.world import World
+from table_robot.task.file import load_task
+from table_robot.task.starts import draw_start
+from table_sim.physics.world import World
 
 
 class Simulator(BodyNode):
@@ -23,10 +26,12 @@ class Simulator(BodyNode):
         task, self._realtime = load_task(options.task), options.realtime
         self.world = World(task, options.seed or 0, options.slip, options.noise, options.gui)
         self._epoch = time.time_ns()  # so that no two starts share a stamp
-        manners = Manners(TAKEOVER if self._realtime else 0.0)
-        super().__init__(node, Body(task, self.world, self.world.now, manners), self._stamp)
-        self._clock = node.create_publisher(Clock, "/clock", contract.RELIABLE)
+        settings = BodySettings(TAKEOVER if self._realtime else 0.0)
+        super().__init__(node, Body(task, self.world, self.world.now, settings), self._stamp)
+        self._clock = node.create_publisher(Clock, "/clock", messages.RELIABLE)
         steady_timer(node, CONTROL_PERIOD if self._realtime else 0.2, self._on_timer)
+        rng = np.random.default_rng([options.seed or 0, 1])  # apart from the world's
+        self.body.next_start = partial(draw_start, task, options.start, rng)
         self.body.arm()
         self.changed()
 
@@ -60,7 +65,7 @@ class Simulator(BodyNode):
         self._publish_state(self.world.read())
 
     def _publish_state(self, reading: Reading) -> None:
-        self._clock.publish(Clock(clock=contract.stamp(self._stamp())))
+        self._clock.publish(Clock(clock=messages.stamp(self._stamp())))
         self.publish_odometry(reading)
 
 

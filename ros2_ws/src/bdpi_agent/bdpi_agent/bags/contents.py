@@ -15,14 +15,14 @@ from bdpi_agent.bags import decoding
 from bdpi_agent.bags.formats import messages
 from bdpi_agent.bags.formats.common import Catalogue, Topic
 from bdpi_agent.bags.track import Track
-from table_robot import wire
-from table_robot.body import Result
-from table_robot.task import Task, load_task, parse_task
+from table_robot.protocol import contract
+from table_robot.protocol.contract import Result
+from table_robot.task.file import Task, load_task, parse_task
 
 OURS = {
-    wire.MOTION_ODOM: decoding.ODOMETRY,
-    wire.MOTION_RESULT: decoding.RESULT,
-    wire.TASK: decoding.TEXT,
+    contract.MOTION_ODOM: decoding.ODOMETRY,
+    contract.MOTION_RESULT: decoding.RESULT,
+    contract.TASK: decoding.TEXT,
 }
 
 
@@ -52,7 +52,7 @@ class _Body:
     """What one namespace's body has published."""
 
     def __init__(self) -> None:
-        self.pairing, self.results = wire.ResultPairing(), list[Result]()
+        self.pairing, self.results = contract.ResultPairing(), list[Result]()
         self.tasks: set[str] = set()
 
     def keep(self, result: Result | None) -> None:
@@ -81,13 +81,13 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
         try:
             if topic.type == decoding.ODOMETRY:
                 stamp, numbers, frames[topic.name] = decoding.odometry_row(data, topic.ros1)
-                pose, speed = wire.planar_pose(*numbers[:6]), math.hypot(numbers[6], numbers[7])
+                pose, speed = contract.planar_pose(*numbers[:6]), math.hypot(numbers[6], numbers[7])
                 rows[topic.name].extend((stamp / 1e9, *pose, speed, abs(numbers[8])))
                 if name:
                     body.keep(body.pairing.add_pose(stamp, pose))
-            elif name == wire.MOTION_RESULT:
+            elif name == contract.MOTION_RESULT:
                 body.keep(body.pairing.add_result(decoding.decode(data, topic.type)))
-            elif name == wire.TASK:
+            elif name == contract.TASK:
                 body.tasks.add(decoding.decode(data, topic.type).data)
         except (struct.error, ValueError):
             unreadable += 1
@@ -96,7 +96,11 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
 
     chosen = _choose(path, list(rows), odom_topic)
     active = {prefix: body for prefix, body in bodies.items() if body.results}
-    own = [prefix for prefix in active if chosen in (prefix + wire.ODOM, prefix + wire.MOTION_ODOM)]
+    own = [
+        prefix
+        for prefix in active
+        if chosen in (prefix + contract.ODOM, prefix + contract.MOTION_ODOM)
+    ]
     body = active[own[0]] if own else nobody
     if len(active) == 1 and not odom_topic:
         (body,) = active.values()
@@ -104,7 +108,7 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
     if len(tasks) > 1:
         raise ValueError(f"{path} holds more than one task: record each in a bag of its own")
     table = np.frombuffer(rows[chosen or ""]).reshape(-1, 6)
-    in_arena = frames.get(chosen or "", b"").rstrip(b"\0") == wire.ARENA_FRAME.encode()
+    in_arena = frames.get(chosen or "", b"").rstrip(b"\0") == contract.ARENA_FRAME.encode()
     topics, task = list(catalogue.topics.values()), next(iter(tasks), None)
     return Contents(topics, catalogue.warnings, chosen, table, in_arena, body.results, task)
 
@@ -116,8 +120,8 @@ def _choose(path: str | Path, found: list[str], asked: str | None) -> str | None
                 return name
         raise ValueError(f"{path} has no odometry on {asked}; it has {', '.join(found) or 'none'}")
     running = [name for name in found if not our_name(name, decoding.ODOMETRY)] or found
-    plain = [name for name in running if name.strip("/") == wire.ODOM]
-    named = [name for name in running if name.endswith(f"/{wire.ODOM}")]
+    plain = [name for name in running if name.strip("/") == contract.ODOM]
+    named = [name for name in running if name.endswith(f"/{contract.ODOM}")]
     best = plain or named or running
     if len(best) > 1:
         listed = ", ".join(sorted(running))

@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from bdpi.networks.base import Array
-from bdpi.spaces import Spaces
+from bdpi.preprocessing.spaces import Spaces
 from bdpi_agent.bags.contents import Contents
 from bdpi_agent.bags.following import follow
 from bdpi_agent.bags.placement import ORIGIN, arena_frame
 from bdpi_agent.bags.track import Track
 from bdpi_agent.options import BagOptions
-from bdpi_agent.steps import StepFinder, step_row
+from bdpi_agent.training.steps import step_row
 from table_robot.geometry import Pose
-from table_robot.spaces import spaces_of
-from table_robot.task import Outcome, Task
+from table_robot.protocol.contract import StepFinder
+from table_robot.task.file import Outcome, Task
+from table_robot.task.observations import spaces_of
 
 
 class Step(NamedTuple):

@@ -11,7 +11,7 @@ from numba.extending import register_jitable
 
 from bdpi.networks.base import Array, compiled
 from table_robot.geometry import Pose, arc_end
-from table_robot.task import Task
+from table_robot.task.file import Task
 
 MOST_STEPS = 20_000_000
 LOOK_AHEAD, STRAY = 5.0, 3.0  # in forward steps: to steer back onto the path, and to give it up

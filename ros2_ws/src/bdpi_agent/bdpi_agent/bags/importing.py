@@ -9,7 +9,7 @@ from bdpi_agent.bags.contents import read_bag
 from bdpi_agent.bags.experience import dockings, experience
 from bdpi_agent.bags.placement import UNPLACED, is_placed
 from bdpi_agent.options import RunOptions
-from table_robot.task import Task
+from table_robot.task.file import Task
 
 _read = lru_cache(maxsize=1)(read_bag)  # the first bag is asked for its task, then for its steps
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import yaml
 
-from bdpi.archive import write_atomically
+from bdpi.storage.archive import write_atomically
 from bdpi_agent.bags import decoding
-from table_robot import wire
+from table_robot.protocol import contract
 
 FOREVER = {"sec": 9223372036, "nsec": 854775807}
 VOLATILE, LATCHED = 2, 1  # rmw's numbers, which is how metadata of version 5 writes them
 TOPICS = {
-    wire.ODOM: (decoding.ODOMETRY, VOLATILE),
-    wire.COMMAND: (decoding.COMMAND, VOLATILE),
-    wire.MOTION_ODOM: (decoding.ODOMETRY, LATCHED),
-    wire.MOTION_RESULT: (decoding.RESULT, LATCHED),
-    wire.TASK: (decoding.TEXT, LATCHED),
+    contract.ODOM: (decoding.ODOMETRY, VOLATILE),
+    contract.COMMAND: (decoding.COMMAND, VOLATILE),
+    contract.MOTION_ODOM: (decoding.ODOMETRY, LATCHED),
+    contract.MOTION_RESULT: (decoding.RESULT, LATCHED),
+    contract.TASK: (decoding.TEXT, LATCHED),
 }
 
 

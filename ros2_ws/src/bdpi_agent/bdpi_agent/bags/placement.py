@@ -3,7 +3,7 @@
 from bdpi_agent.bags.contents import Contents
 from bdpi_agent.options import BagOptions
 from table_robot.geometry import Pose
-from table_robot.task import Task
+from table_robot.task.file import Task
 
 ORIGIN = Pose(0.0, 0.0, 0.0)
 UNPLACED = "say where the odometry lies in the arena: --ends-docked, --dock-at or --arena-at"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bdpi_agent.bags.decoding import odometry_row
 from bdpi_agent.bags.writing import BagWriter
-from table_robot import wire
+from table_robot.protocol import contract
 
 FLUSH_EVERY = 0.8  # seconds, so that a kill loses less than one
 LONGEST_PAUSE = 10**10  # ns of log time between two messages
@@ -45,7 +45,7 @@ class Recorder:
                 last, entries = self._closing.wait(FLUSH_EVERY), []
                 for _ in range(len(self._queue)):
                     topic, data = self._queue.popleft()
-                    if topic in (wire.ODOM, wire.MOTION_ODOM):
+                    if topic in (contract.ODOM, contract.MOTION_ODOM):
                         stamp = odometry_row(data, ros1=False)[0]
                         ahead = 0 if newest is None else stamp - newest
                         if newest is None or ahead > 0 or ahead < -LONGEST_PAUSE:

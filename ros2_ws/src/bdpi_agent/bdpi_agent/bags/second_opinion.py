@@ -2,15 +2,15 @@
 
 from collections import Counter
 
-from bdpi import archive, state
-from bdpi.spaces import Spaces
+from bdpi.preprocessing.spaces import Spaces
+from bdpi.storage import archive, state
 from bdpi_agent.bags.contents import Contents
 from bdpi_agent.bags.experience import experience
-from bdpi_agent.models import find_model
 from bdpi_agent.options import PlaybackOptions
+from bdpi_agent.runs.models import find_model
 from table_robot.geometry import Pose
-from table_robot.spaces import spaces_of
-from table_robot.task import Task
+from table_robot.task.file import Task
+from table_robot.task.observations import spaces_of
 
 
 def second_opinion(bag: Contents, task: Task, options: PlaybackOptions) -> list[Pose]:

@@ -6,10 +6,9 @@ from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from table_robot import wire
 from table_robot.geometry import Pose
-from table_robot.ros import contract
-from table_robot.task import Task
+from table_robot.protocol import contract, messages
+from table_robot.task.file import Task
 
 MOST_POINTS = 200
 RED, GREY, GREEN, BLUE = (0.9, 0.1, 0.1), (0.8, 0.8, 0.8), (0.2, 0.7, 0.35), (0.16, 0.38, 0.75)
@@ -45,8 +44,8 @@ def _marker(
     points: Sequence[tuple[float, float]] = (),
 ) -> Marker:
     marker = Marker(ns=name, type=shape, points=[Point(x=float(x), y=float(y)) for x, y in points])
-    marker.header.frame_id = wire.ARENA_FRAME
+    marker.header.frame_id = contract.ARENA_FRAME
     marker.scale = Vector3(x=float(scale[0]), y=float(scale[1]), z=float(scale[2]))
     marker.color = ColorRGBA(r=colour[0], g=colour[1], b=colour[2], a=1.0)
-    contract.write_pose(marker.pose, pose)
+    messages.write_pose(marker.pose, pose)
     return marker

@@ -12,22 +12,21 @@ from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Int64MultiArray, String
 from visualization_msgs.msg import MarkerArray
 
-from bdpi_agent.agent import Agent
 from bdpi_agent.bags.decoding import odometry_row
 from bdpi_agent.bags.recorder import Recorder
 from bdpi_agent.options import AgentOptions
-from bdpi_agent.progress import Progress
 from bdpi_agent.ros.markers import markers
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.identity import differences
 from bdpi_agent.runs.opening import open_run
-from bdpi_agent.trainers import Background, LockStep
-from table_robot import wire
-from table_robot.body import Result
-from table_robot.ros import contract
+from bdpi_agent.training.agent import Agent
+from bdpi_agent.training.progress import Progress
+from bdpi_agent.training.trainers import Background, LockStep
+from table_robot.protocol import contract, messages
+from table_robot.protocol.contract import Result
 from table_robot.ros.process import Shell, run_node, steady_timer
-from table_robot.task import Task, parse_task
+from table_robot.task.file import Task, parse_task
 
 LAST_RESULT_WAIT = 0.5  # seconds that a stopping agent waits for the step under way
 HEARTBEAT_EVERY, MARKERS_EVERY, QUIET = 0.05, 0.125, 1.0  # seconds
@@ -41,15 +40,15 @@ class AgentNode(Shell):
         self._node, self._options = node, options
         self._task: Task | None = None
         self._recorder: Recorder | None = None
-        self._pairing = wire.ResultPairing()
+        self._pairing = contract.ResultPairing()
         self._heard_at, self._stop_by = time.monotonic(), float("inf")
-        self._command = node.create_publisher(Int64MultiArray, wire.COMMAND, contract.RELIABLE)
-        self._markers = node.create_publisher(MarkerArray, "markers", contract.RELIABLE)
+        self._command = node.create_publisher(Int64MultiArray, contract.COMMAND, messages.RELIABLE)
+        self._markers = node.create_publisher(MarkerArray, "markers", messages.RELIABLE)
         self._diagnostics = node.create_publisher(
-            DiagnosticArray, "/diagnostics", contract.RELIABLE
+            DiagnosticArray, "/diagnostics", messages.RELIABLE
         )
-        node.create_subscription(String, wire.TASK, self._on_task, contract.LATCHED)
-        self._heartbeat = node.create_publisher(String, wire.HEARTBEAT, contract.RELIABLE)
+        node.create_subscription(String, contract.TASK, self._on_task, messages.LATCHED)
+        self._heartbeat = node.create_publisher(String, contract.HEARTBEAT, messages.RELIABLE)
         self._name, self._marked_at = String(data=uuid.uuid4().hex), 0.0
         steady_timer(node, HEARTBEAT_EVERY, self._on_timer)
         steady_timer(node, 1.0, self._publish_diagnostics)
@@ -86,23 +85,25 @@ class AgentNode(Shell):
         self._heard_at, self.done = time.monotonic(), self._agent.finished
         if not (options.no_record or self.done):
             self._recorder = Recorder(run.folder / layout.BAG, self._node.get_namespace())
-            self._recorder.add(wire.TASK, serialize_message(message))
-            record = partial(self._record, wire.ODOM)
-            self._node.create_subscription(Odometry, wire.ODOM, record, contract.RELIABLE, raw=True)
+            self._recorder.add(contract.TASK, serialize_message(message))
+            record = partial(self._record, contract.ODOM)
+            self._node.create_subscription(
+                Odometry, contract.ODOM, record, messages.RELIABLE, raw=True
+            )
         for kind, topic, take in (
-            (Odometry, wire.MOTION_ODOM, self._on_pose),
-            (DiagnosticArray, wire.MOTION_RESULT, self._on_values),
+            (Odometry, contract.MOTION_ODOM, self._on_pose),
+            (DiagnosticArray, contract.MOTION_RESULT, self._on_values),
         ):
-            self._node.create_subscription(kind, topic, take, contract.LATCHED, raw=True)
+            self._node.create_subscription(kind, topic, take, messages.LATCHED, raw=True)
 
     def _on_pose(self, data: bytes) -> None:
-        self._record(wire.MOTION_ODOM, data)
+        self._record(contract.MOTION_ODOM, data)
         stamp, numbers, _ = odometry_row(data, ros1=False)
-        if result := self._pairing.add_pose(stamp, wire.planar_pose(*numbers[:6])):
+        if result := self._pairing.add_pose(stamp, contract.planar_pose(*numbers[:6])):
             self._on_result(result)
 
     def _on_values(self, data: bytes) -> None:
-        self._record(wire.MOTION_RESULT, data)
+        self._record(contract.MOTION_RESULT, data)
         if result := self._pairing.add_result(deserialize_message(data, DiagnosticArray)):
             self._on_result(result)
 
@@ -112,7 +113,7 @@ class AgentNode(Shell):
         if (action := self._agent.on_result(result)) is not None:
             command = serialize_message(Int64MultiArray(data=[action, result.step_id]))
             self._command.publish(command)
-            self._record(wire.COMMAND, command)
+            self._record(contract.COMMAND, command)
         self._trainer.on_steps(run.steps - steps)
         self._show()
         self.done = self._agent.finished
@@ -149,7 +150,7 @@ class AgentNode(Shell):
             node.get_logger().error(text, throttle_duration_sec=60.0)
         values = self._progress.values().items() if self._task else ()
         stamp, name = node.get_clock().now().to_msg(), node.get_fully_qualified_name()
-        self._diagnostics.publish(contract.status_message(stamp, name, level, text, values))
+        self._diagnostics.publish(messages.status_message(stamp, name, level, text, values))
 
 
 def main() -> int:

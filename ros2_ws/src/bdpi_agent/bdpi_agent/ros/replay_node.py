@@ -27,9 +27,9 @@ from bdpi_agent.bags.placement import ORIGIN, arena_frame, is_placed
 from bdpi_agent.bags.second_opinion import second_opinion
 from bdpi_agent.options import PlaybackOptions
 from bdpi_agent.ros.markers import markers
-from table_robot import wire
 from table_robot.geometry import Pose
-from table_robot.ros import contract
+from table_robot.protocol import contract
+from table_robot.protocol.messages import LATCHED, RELIABLE
 from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.ros.topics import type_name
 
@@ -60,9 +60,9 @@ class Replay(Shell):
         self._disputed = second_opinion(bag, task, options) if options.model else []
         self._prefix = next(
             (
-                t.name.removesuffix(wire.TASK)
+                t.name.removesuffix(contract.TASK)
                 for t in bag.topics
-                if bag.task and our_name(t.name, t.type) == wire.TASK
+                if bag.task and our_name(t.name, t.type) == contract.TASK
             ),
             "",
         )
@@ -70,11 +70,11 @@ class Replay(Shell):
         self._publishers = {
             (t.name, t.type): self._publisher(t) for t in bag.topics if t.count and t.type in KINDS
         }
-        self._markers = node.create_publisher(MarkerArray, "markers", contract.RELIABLE)
+        self._markers = node.create_publisher(MarkerArray, "markers", RELIABLE)
         self._poses, self._played = poses, 0
         self._world: Any = None
         if options.gui:
-            from table_sim.world import World
+            from table_sim.physics.world import World
 
             self._world = World(task, gui=True)
             self._world.scene.mark(self._disputed)
@@ -88,7 +88,7 @@ class Replay(Shell):
 
     def _publisher(self, topic: Topic) -> Any:
         name = topic.name.removeprefix(self._prefix).strip("/")
-        live = contract.LATCHED if our_name(topic.name, topic.type) else contract.RELIABLE
+        live = LATCHED if our_name(topic.name, topic.type) else RELIABLE
         qos = QoSProfile(depth=DEPTH, durability=live.durability)
         if not PLAIN_NAME.fullmatch(name) or name in self._names:  # one type to a name
             return None

@@ -4,12 +4,12 @@ from collections import deque
 from pathlib import Path
 from typing import NamedTuple
 
-from bdpi.archive import write_atomically
 from bdpi.learner import within_episodes
 from bdpi.networks.base import Array
+from bdpi.storage.archive import write_atomically
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.goal import LONGEST_WINDOW, Goal
-from table_robot.task import Outcome
+from table_robot.task.file import Outcome
 
 HEADER = "episode,steps,total_steps,return,outcome\n"
 DOCKING = Goal.docking()

@@ -11,17 +11,17 @@ from typing import Any, NamedTuple
 
 from gymnasium import Space
 
-from bdpi import archive, state
 from bdpi.networks.base import Array
-from bdpi.spaces import Spaces
+from bdpi.preprocessing.spaces import Spaces
+from bdpi.storage import archive, state
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.identity import Identity, differences
 from bdpi_agent.runs.journal import write_checkpoint
 from bdpi_agent.runs.log import open_log
-from table_robot import yaml_files
-from table_robot.spaces import spaces_of
-from table_robot.task import Task, load_task
-from table_robot.validation import validate
+from table_robot.settings import yaml_files
+from table_robot.settings.validation import validate
+from table_robot.task.file import Task, load_task
+from table_robot.task.observations import spaces_of
 
 
 class Problem(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 from pydantic import Field, model_validator
 
-from table_robot.validation import Strict
+from table_robot.settings.validation import Strict
 
 LONGEST_WINDOW = 100
 

@@ -6,11 +6,11 @@ import yaml
 from pydantic import Field
 
 from bdpi.config import Config
-from bdpi.state import FIXED_BY_MACHINE
-from bdpi_agent.env_arguments import Arguments
-from bdpi_agent.peers.settings import Peer
-from table_robot.task import Task
-from table_robot.validation import Strict
+from bdpi.storage.state import FIXED_BY_MACHINE
+from bdpi_agent.runs.baseline_settings import Baseline
+from bdpi_agent.runs.env_arguments import Arguments
+from table_robot.settings.validation import Strict
+from table_robot.task.file import Task
 
 
 class Identity(Strict):
@@ -26,7 +26,7 @@ class Identity(Strict):
     bags: tuple[str, ...] = ()
     imported_steps: int = 0
     learner: Config | None = None
-    peer: Peer | None = None  # in place of the learner
+    peer: Baseline | None = None  # in place of the learner
 
     def to_yaml(self) -> str:
         """The text of `config.yaml`."""

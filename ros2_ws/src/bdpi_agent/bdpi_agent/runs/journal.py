@@ -10,15 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from bdpi import archive
 from bdpi.networks.base import Array
-from bdpi.spaces import Spaces
+from bdpi.preprocessing.spaces import Spaces
+from bdpi.storage import archive
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.episodes import Episode, Episodes, append_csv, complete_csv
 from bdpi_agent.runs.identity import Identity
 from bdpi_agent.runs.log import UNKNOWN_ENTROPY, open_log
 from bdpi_agent.runs.scalars import Scalars
-from table_robot.task import Task
+from table_robot.task.file import Task
 
 FLUSH_EVERY, CHECKPOINT_EVERY = 1.0, 5.0  # seconds
 TAIL = 64  # of the newest step ids, more than a body's latched history

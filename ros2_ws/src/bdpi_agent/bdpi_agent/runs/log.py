@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from bdpi.archive import write_atomically
 from bdpi.networks.base import Array
-from bdpi.spaces import Spaces
+from bdpi.preprocessing.spaces import Spaces
+from bdpi.storage.archive import write_atomically
 
 VERSION = 1
 CHUNK_BYTES = 2**22

@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bdpi import archive, state
 from bdpi.config import configure, preset_for
 from bdpi.learner import Learner
-from bdpi_agent.models import find_model
+from bdpi.storage import archive, state
 from bdpi_agent.options import RunOptions
 from bdpi_agent.runs.folders import Beginning, Problem, hold, require_settings
 from bdpi_agent.runs.identity import Identity
+from bdpi_agent.runs.models import find_model
 from bdpi_agent.runs.run import Run
 
 

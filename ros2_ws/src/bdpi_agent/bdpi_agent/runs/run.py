@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from bdpi import archive, state
 from bdpi.learner import Learner
 from bdpi.networks.base import Array
+from bdpi.storage import archive, state
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.identity import Identity
 from bdpi_agent.runs.journal import Journal
 from bdpi_agent.runs.log import open_log
-from table_robot.task import Task
+from table_robot.task.file import Task
 
 
 class Run(Journal):

@@ -12,11 +12,11 @@ from sensor_msgs.msg import Joy
 from std_msgs.msg import Int64MultiArray, String
 from std_srvs.srv import Trigger
 
-from table_robot import wire
-from table_robot.base import Fault, Reading
-from table_robot.body import Body, Result
-from table_robot.gamepad import Wish, read_gamepad
-from table_robot.ros import contract
+from table_robot.bases.base import Fault, Reading
+from table_robot.control.body import Body
+from table_robot.control.gamepad import Wish, read_gamepad
+from table_robot.protocol import contract, messages
+from table_robot.protocol.contract import Result
 from table_robot.ros.process import Shell, steady_timer
 from table_robot.ros.stop_inputs import StopInputs
 from table_robot.ros.topics import ANY_PUBLISHER
@@ -30,21 +30,25 @@ class BodyNode(Shell):
 
     def __init__(self, node: Node, body: Body, now: Callable[[], int]) -> None:
         self.node, self.body, self._now = node, body, now
-        self._odom = node.create_publisher(Odometry, wire.ODOM, contract.RELIABLE)
-        self._pose = node.create_publisher(Odometry, wire.MOTION_ODOM, contract.LATCHED)
-        self._result = node.create_publisher(DiagnosticArray, wire.MOTION_RESULT, contract.LATCHED)
-        self._diagnostics = node.create_publisher(
-            DiagnosticArray, "/diagnostics", contract.RELIABLE
+        self._odom = node.create_publisher(Odometry, contract.ODOM, messages.RELIABLE)
+        self._pose = node.create_publisher(Odometry, contract.MOTION_ODOM, messages.LATCHED)
+        self._result = node.create_publisher(
+            DiagnosticArray, contract.MOTION_RESULT, messages.LATCHED
         )
-        self._running, self._at_rest = contract.odometry_message(), contract.odometry_message()
+        self._diagnostics = node.create_publisher(
+            DiagnosticArray, "/diagnostics", messages.RELIABLE
+        )
+        self._running, self._at_rest = messages.odometry_message(), messages.odometry_message()
         self._newest: deque[tuple[int, Result]] = deque(maxlen=2)
         self._sent_at, self._wish = 0.0, Wish(False, None, False)
         self._reported: Fault | None = None
         self.stops = StopInputs(node, self.on_stop)
 
-        task = node.create_publisher(String, wire.TASK, contract.LATCHED)
+        task = node.create_publisher(String, contract.TASK, messages.LATCHED)
         task.publish(String(data=body.task.to_yaml()))
-        node.create_subscription(Int64MultiArray, wire.COMMAND, self._on_command, contract.RELIABLE)
+        node.create_subscription(
+            Int64MultiArray, contract.COMMAND, self._on_command, messages.RELIABLE
+        )
         node.create_subscription(Joy, "joy", self._on_joy, ANY_PUBLISHER)
         for name, act in (("arm", self.arm), ("disarm", self.disarm), ("home", self.home)):
             node.create_service(Trigger, name, self._service(act))
@@ -96,14 +100,14 @@ class BodyNode(Shell):
     def publish_odometry(self, reading: Reading) -> None:
         """Publish the running pose."""
         message = self._running
-        contract.write_odometry(message, self._now(), reading.pose, reading.linear, reading.angular)
+        messages.write_odometry(message, self._now(), reading.pose, reading.linear, reading.angular)
         self._odom.publish(message)
 
     def publish_result(self, stamp: int, result: Result) -> None:
         """Publish both halves of a result."""
-        contract.write_odometry(self._at_rest, stamp, result.pose)
+        messages.write_odometry(self._at_rest, stamp, result.pose)
         self._pose.publish(self._at_rest)
-        self._result.publish(contract.result_message(self._at_rest.header.stamp, result))
+        self._result.publish(messages.result_message(self._at_rest.header.stamp, result))
         self._sent_at = time.monotonic()
 
     def _repeat(self) -> None:
@@ -160,6 +164,6 @@ class BodyNode(Shell):
         if fault and fault.reason == "disarmed":
             level = DiagnosticStatus.WARN
         values = {"armed": not fault, "reason": fault.reason if fault else "", **self.status()}
-        name, stamp = self.node.get_fully_qualified_name(), contract.stamp(self._now())
-        message = contract.status_message(stamp, name, level, str(fault or "armed"), values.items())
+        name, stamp = self.node.get_fully_qualified_name(), messages.stamp(self._now())
+        message = messages.status_message(stamp, name, level, str(fault or "armed"), values.items())
         self._diagnostics.publish(message)

@@ -6,8 +6,7 @@ from typing import Any
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
 
-from table_robot import wire
-from table_robot.ros import contract
+from table_robot.protocol import contract, messages
 from table_robot.ros.topics import kind_among
 
 
@@ -25,7 +24,7 @@ class CmdVel:
         if self._publisher is None:
             subscribers = self._node.get_subscriptions_info_by_topic(self.topic)
             if kind := kind_among(subscribers, (TwistStamped, Twist)):
-                self._publisher = self._node.create_publisher(kind, self.topic, contract.RELIABLE)
+                self._publisher = self._node.create_publisher(kind, self.topic, messages.RELIABLE)
                 self.kind = kind
         return self._publisher is not None and self._publisher.get_subscription_count() > 0
 
@@ -35,7 +34,7 @@ class CmdVel:
             return
         message = twist = self.kind()
         if self.kind is TwistStamped:
-            message.header.stamp = contract.stamp(max(time.monotonic_ns() + self.clock_offset, 0))
-            message.header.frame_id, twist = wire.ROBOT_FRAME, message.twist
+            message.header.stamp = messages.stamp(max(time.monotonic_ns() + self.clock_offset, 0))
+            message.header.frame_id, twist = contract.ROBOT_FRAME, message.twist
         twist.linear.x, twist.angular.z = float(linear), float(angular)
         self._publisher.publish(message)

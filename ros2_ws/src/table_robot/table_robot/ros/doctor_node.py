@@ -7,15 +7,15 @@ from itertools import pairwise
 
 from rclpy.node import Node
 
-from table_robot.base import CONTROL_PERIOD, Fault
-from table_robot.body import Result
+from table_robot.bases.base import CONTROL_PERIOD, Fault
 from table_robot.geometry import Pose
 from table_robot.options import DriverOptions
+from table_robot.protocol.contract import Result
 from table_robot.ros.driver_node import Driver
 from table_robot.ros.links import TopicLink
 from table_robot.ros.process import run_node, steady_timer
 from table_robot.ros.topics import type_name
-from table_robot.task import Outcome
+from table_robot.task.file import Outcome
 
 DISCOVERY, LISTENING, STEP_TIME, DEADMAN_TIME = 10.0, 2.0, 10.0, 30.0  # seconds
 STEP_TOLERANCE = 0.2
@@ -94,7 +94,7 @@ class Doctor(Driver):
         except Fault as fault:
             self._say(False, f"cannot arm: {fault}")
             return
-        if self.oversight.released:
+        if self.monitor.released:
             print("Hold the dead-man input.", flush=True)
         last = yield from self._next_result(0, DEADMAN_TIME)
         for number, action in enumerate(self.body.task.actions):

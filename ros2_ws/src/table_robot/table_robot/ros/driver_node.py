@@ -4,23 +4,27 @@ import math
 import os
 import sys
 import time
+from functools import partial
 
+import numpy as np
 from rclpy.node import Node
 from std_msgs.msg import Bool, String
 
-from table_robot import namespaces, wire
-from table_robot.base import CONTROL_PERIOD, Fault
-from table_robot.driver.oversight import Oversight
-from table_robot.driver.profile import load_base
-from table_robot.driver.real_base import RealBase, body_over
+from table_robot.bases.base import CONTROL_PERIOD, Fault
+from table_robot.bases.profile import load_base
+from table_robot.bases.real import RealBase, body_over
 from table_robot.geometry import Pose
 from table_robot.options import DriverOptions
-from table_robot.ros import contract
+from table_robot.process import namespaces
+from table_robot.protocol import contract, messages
 from table_robot.ros.body_node import BodyNode
-from table_robot.ros.links import SerialLink, TopicLink, connect_sensors
+from table_robot.ros.links import SerialLink, TopicLink
 from table_robot.ros.process import run_node, steady_timer
+from table_robot.ros.sensors import connect_sensors
 from table_robot.ros.topics import ANY_PUBLISHER
-from table_robot.ros.watchdog import SILENCE, Watchdog
+from table_robot.safety.monitor import SafetyMonitor
+from table_robot.safety.watchdog import SILENCE, Watchdog
+from table_robot.task.starts import draw_start
 
 ZEROS_FOR = 0.5  # seconds after disarming; then the base is left to whoever else may drive it
 ARM_WITHIN = 60.0  # seconds; a base that answers later may no longer stand at the start
@@ -35,6 +39,7 @@ class Driver(BodyNode):
         profile, self._options = self.profile, options
         self.base = RealBase(profile, task, time.monotonic, self._send)
         body = body_over(self.base, task, time.monotonic)
+        body.next_start = partial(draw_start, task, options.start, np.random.default_rng())
         target = (
             os.path.realpath(profile.port)
             if profile.port
@@ -50,13 +55,13 @@ class Driver(BodyNode):
         )
         super().__init__(node, body, lambda: node.get_clock().now().nanoseconds)
         self.sensors = connect_sensors(node, self.base)
-        self.oversight = Oversight(body, profile, time.monotonic)
+        self.monitor = SafetyMonitor(body, profile, time.monotonic)
         self.watchdog = Watchdog(profile, target)
         self.unready: Fault | None = Fault("no_base", "starting")
         self._arm_at_start, self._arm_by = options.arm, time.monotonic() + ARM_WITHIN
         self._ticked_at, self._zeros_until, self._end_at = time.monotonic(), 0.0, math.inf
         node.create_subscription(Bool, "deadman", lambda m: self.on_deadman(m.data), ANY_PUBLISHER)
-        node.create_subscription(String, wire.HEARTBEAT, self._on_heartbeat, contract.RELIABLE)
+        node.create_subscription(String, contract.HEARTBEAT, self._on_heartbeat, messages.RELIABLE)
         steady_timer(node, CONTROL_PERIOD, self._on_period)
 
     def on_odometry(self, pose: Pose, linear: float, angular: float, stamp: float) -> None:
@@ -70,7 +75,7 @@ class Driver(BodyNode):
         if self.unready:
             raise self.unready
         if self.body.fault:
-            self.oversight.reset()
+            self.monitor.reset()
         super().arm()
 
     def disarm(self) -> None:
@@ -87,20 +92,20 @@ class Driver(BodyNode):
         super().on_stop(fault)
 
     def on_answer(self, action: int, step_id: int) -> None:
-        self.oversight.on_answer(action, step_id)
+        self.monitor.on_answer(action, step_id)
 
     def on_bad_command(self, fault: Fault) -> None:
         self._halt(fault)
 
     def on_deadman(self, pressed: bool) -> None:
-        self.oversight.on_deadman(pressed)
-        self.oversight.check()
+        self.monitor.on_deadman(pressed)
+        self.monitor.check()
 
     def status(self) -> dict[str, object]:
         return {
             "homed": self.base.homed,
             "uncertainty": round(self.base.read().uncertainty, 4),
-            "deadman": "released" if self.oversight.released else "ok",
+            "deadman": "released" if self.monitor.released else "ok",
         }
 
     def stop(self, why: str) -> None:
@@ -130,7 +135,7 @@ class Driver(BodyNode):
 
     def _on_heartbeat(self, message: String) -> None:
         try:
-            self.oversight.on_heartbeat(message.data)
+            self.monitor.on_heartbeat(message.data)
         except Fault as fault:
             self._halt(fault)
 
@@ -153,7 +158,7 @@ class Driver(BodyNode):
             self._halt(self.unready)
         if self._arm_at_start:
             self._try_to_arm()
-        self.oversight.check()
+        self.monitor.check()
         self.tick()
         if not self.body.moving:
             self.base.drive(0.0, 0.0)

@@ -1,27 +1,20 @@
-"""How a real base and its sensors are wired to `RealBase`."""
+"""How commands reach a real base, and how its odometry comes back."""
 
 import time
 from collections.abc import Callable
-from typing import Any
 
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from sensor_msgs.msg import BatteryState, LaserScan
-from std_msgs.msg import Bool
 
-from table_robot import wire
-from table_robot.base import Fault
-from table_robot.driver.obstacles import Obstacles
-from table_robot.driver.profile import Profile
-from table_robot.driver.real_base import RealBase
-from table_robot.driver.whill import Whill
+from table_robot.bases.base import Fault
+from table_robot.bases.profile import Profile
+from table_robot.bases.whill import Whill
 from table_robot.geometry import Pose
+from table_robot.protocol import contract
 from table_robot.ros.cmd_vel import CmdVel
-from table_robot.ros.topics import ANY_PUBLISHER, LateSubscription
+from table_robot.ros.topics import ANY_PUBLISHER
 
 OnOdometry = Callable[[Pose, float, float, float], None]
-CHARGED = (BatteryState.POWER_SUPPLY_STATUS_CHARGING, BatteryState.POWER_SUPPLY_STATUS_FULL)
 
 
 class TopicLink(CmdVel):
@@ -44,9 +37,9 @@ class TopicLink(CmdVel):
         """Nothing to let go of."""
 
     def _on_message(self, message: Odometry) -> None:
-        stamp, twist = wire.nanoseconds(message), message.twist.twist
+        stamp, twist = contract.nanoseconds(message), message.twist.twist
         self.clock_offset = stamp - time.monotonic_ns()
-        pose = wire.read_pose(message.pose.pose)
+        pose = contract.read_pose(message.pose.pose)
         self._on_odometry(pose, twist.linear.x, twist.angular.z, stamp / 1e9)
 
 
@@ -66,29 +59,3 @@ class SerialLink(Whill):
             self._on_odometry(*sample)
         if self.fault:
             raise self.fault
-
-
-def connect_sensors(node: Node, base: RealBase) -> dict[str, LateSubscription]:
-    """A subscription for each sensor that the profile names, by topic."""
-    profile = base.profile
-    wanted: dict[str, dict[Any, Callable[[Any], None]]] = {}
-    if profile.localiser:
-        wanted[profile.localiser.topic] = {
-            PoseStamped: lambda message: base.on_fix(wire.read_pose(message.pose)),
-            **dict.fromkeys(
-                (PoseWithCovarianceStamped, Odometry),
-                lambda message: base.on_fix(wire.read_pose(message.pose.pose)),
-            ),
-        }
-    if scan := profile.scan:
-        wanted[scan.topic] = {
-            LaserScan: lambda m: base.on_scan(
-                Obstacles(scan, m.ranges, m.angle_min, m.angle_increment, m.range_min)
-            )
-        }
-    if profile.contact:
-        wanted[profile.contact.topic] = {
-            Bool: lambda message: base.on_contact(message.data),
-            BatteryState: lambda message: base.on_contact(message.power_supply_status in CHARGED),
-        }
-    return {topic: LateSubscription(node, topic, kinds) for topic, kinds in wanted.items()}

@@ -13,10 +13,10 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from table_robot import namespaces
-from table_robot.exits import SIGNALLED, StopRequest, exit_status
 from table_robot.options import NodeOptions
-from table_robot.validation import nested, validate
+from table_robot.process import namespaces
+from table_robot.process.exits import SIGNALLED, StopRequest, exit_status
+from table_robot.settings.validation import nested, validate
 
 T = TypeVar("T", bound=NodeOptions)
 ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")

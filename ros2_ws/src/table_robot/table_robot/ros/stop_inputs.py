@@ -9,8 +9,8 @@ from rclpy.qos import QoSProfile
 from rclpy.subscription import SubscriptionEventCallbacks
 from std_msgs.msg import Bool
 
-from table_robot.base import Fault
-from table_robot.ros import contract
+from table_robot.bases.base import Fault
+from table_robot.protocol import messages
 from table_robot.ros.process import steady_timer
 from table_robot.ros.topics import ANY_PUBLISHER, LAST_WORD
 
@@ -28,7 +28,7 @@ class StopInputs:
         self._latched: set[str] = set()
         for name in NAMES:
             self._subscribe(name, ANY_PUBLISHER)
-            self._subscribe(name, contract.RELIABLE)
+            self._subscribe(name, messages.RELIABLE)
         steady_timer(node, 0.5, self._look_for_latches)
 
     def check_off(self) -> None:

@@ -12,11 +12,10 @@ from rclpy.node import Node
 from std_msgs.msg import Int64MultiArray, String
 from std_srvs.srv import Trigger
 
-from table_robot import wire
 from table_robot.options import NodeOptions
-from table_robot.ros import contract
+from table_robot.protocol import contract, messages
 from table_robot.ros.process import Shell, run_node, steady_timer
-from table_robot.task import Task, parse_task
+from table_robot.task.file import Task, parse_task
 
 HELP = "arrows or 0-9: take a step   h: home   a: arm   space: disarm   q: quit"
 ARROWS = {"A": (1, 0), "B": (-1, 0), "C": (0, -1), "D": (0, 1)}  # by the last byte of the key
@@ -32,11 +31,11 @@ class Teleop(Shell):
             raise ValueError("it needs a terminal")
         self._node, self._state = node, ""
         self._task: Task | None = None
-        self._command = node.create_publisher(Int64MultiArray, wire.COMMAND, contract.RELIABLE)
+        self._command = node.create_publisher(Int64MultiArray, contract.COMMAND, messages.RELIABLE)
         self._clients = {name: node.create_client(Trigger, name) for name in SERVICES.values()}
-        node.create_subscription(String, wire.TASK, self._on_task, contract.LATCHED)
+        node.create_subscription(String, contract.TASK, self._on_task, messages.LATCHED)
         node.create_subscription(
-            DiagnosticArray, "/diagnostics", self._on_status, contract.RELIABLE
+            DiagnosticArray, "/diagnostics", self._on_status, messages.RELIABLE
         )
         self._terminal = termios.tcgetattr(sys.stdin)
         tty.setcbreak(sys.stdin)

@@ -4,13 +4,13 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from table_robot.base import CONTROL_PERIOD
-from table_robot.driver.profile import Profile
+from table_robot.bases.base import CONTROL_PERIOD
+from table_robot.bases.profile import Profile
 from table_robot.geometry import Pose
 from table_robot.options import RehearsalOptions
-from table_robot.task import Task
-from table_sim.robots import ROBOTS
-from table_sim.world import World
+from table_robot.task.file import Task
+from table_sim.physics.robots import ROBOTS
+from table_sim.physics.world import World
 
 ACCELERATION = 1.7  # m/s² at a wheel, whatever is asked
 EXACT = 1e-9

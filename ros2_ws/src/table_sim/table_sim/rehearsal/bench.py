@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from table_robot.body import Result
-from table_robot.driver.oversight import Oversight
-from table_robot.driver.profile import load_base
-from table_robot.driver.real_base import RealBase, body_over
-from table_robot.driver.whill import Whill
+from table_robot.bases.profile import load_base
+from table_robot.bases.real import RealBase, body_over
+from table_robot.bases.whill import Whill
 from table_robot.geometry import Pose
 from table_robot.options import RehearsalOptions
+from table_robot.protocol.contract import Result
+from table_robot.safety.monitor import SafetyMonitor
 from table_sim.rehearsal.base import RehearsedBase
 from table_sim.rehearsal.chair import Chair
 
@@ -28,7 +28,7 @@ class Bench:
         )
         self.base = RealBase(profile, task, self.world.now, self._send)
         self.body = body_over(self.base, task, self.world.now)
-        self.oversight = Oversight(self.body, profile, self.world.now)
+        self.monitor = SafetyMonitor(self.body, profile, self.world.now)
         self.deadman, self.odometry_flows, self.sent = True, True, (0.0, 0.0)
         self.closest = task.arena.margin  # that the footprint has come to the edge, in m
         self.on_period: Callable[[], None] = lambda: None
@@ -41,8 +41,8 @@ class Bench:
     def period(self) -> list[Result]:
         """One control period of driver and base."""
         self.on_period()
-        self.oversight.on_deadman(self.deadman)
-        self.oversight.check()
+        self.monitor.on_deadman(self.deadman)
+        self.monitor.check()
         results = self.body.tick()
         if self.chair:
             self.chair.listen()
@@ -82,7 +82,7 @@ class Bench:
         self.rehearsed.carry_to(self.task.start.pose.then(misplaced))
         self.wait(0.7)
         self.base.home()
-        self.oversight.reset()
+        self.monitor.reset()
         self.body.arm()
         return self.settle()
 

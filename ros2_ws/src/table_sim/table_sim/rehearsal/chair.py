@@ -8,7 +8,7 @@ from pathlib import Path
 
 from whill import ComWHILL
 
-from table_robot.driver import whill
+from table_robot.bases import whill
 from table_robot.geometry import Pose, wrap
 from table_sim.rehearsal.base import RehearsedBase, Report
 

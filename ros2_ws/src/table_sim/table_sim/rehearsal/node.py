@@ -10,11 +10,11 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from table_robot import namespaces, wire
-from table_robot.base import CONTROL_PERIOD
-from table_robot.driver.profile import load_base
+from table_robot.bases.base import CONTROL_PERIOD
+from table_robot.bases.profile import load_base
 from table_robot.options import RehearsalOptions
-from table_robot.ros import contract
+from table_robot.process import namespaces
+from table_robot.protocol import contract, messages
 from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.ros.topics import ANY_PUBLISHER
 from table_sim.rehearsal.base import RehearsedBase, Report
@@ -43,14 +43,14 @@ class Rehearsal(Shell):
             )
             where = f"--port {options.port or self._chair.device}"
         else:
-            qos = ANY_PUBLISHER if habits.best_effort else contract.RELIABLE
+            qos = ANY_PUBLISHER if habits.best_effort else messages.RELIABLE
             self._odom = node.create_publisher(Odometry, profile.odom, qos)
             kind = TwistStamped if habits.stamped else Twist
             node.create_subscription(kind, profile.cmd_vel, self._on_command, qos)
             where = f"{profile.cmd_vel} and {profile.odom}"
         topic = profile.localiser.topic if profile.localiser else LOCALISER
-        self._fixes = node.create_publisher(PoseStamped, topic, contract.RELIABLE)
-        self._truth = node.create_publisher(Odometry, TRUTH, contract.RELIABLE)
+        self._fixes = node.create_publisher(PoseStamped, topic, messages.RELIABLE)
+        self._truth = node.create_publisher(Odometry, TRUTH, messages.RELIABLE)
         node.create_service(Trigger, "carry_to_start", self._carry_to_start)
         node.create_service(Trigger, "toggle_odometry", self._toggle_odometry)
         self._silent = False
@@ -67,7 +67,7 @@ class Rehearsal(Shell):
     def _on_command(self, message: Any) -> None:
         stamped = isinstance(message, TwistStamped)
         twist, stamp = (
-            (message.twist, wire.nanoseconds(message) / 1e9) if stamped else (message, None)
+            (message.twist, contract.nanoseconds(message) / 1e9) if stamped else (message, None)
         )
         self._base.command(twist.linear.x, twist.angular.z, stamp)
 
@@ -92,8 +92,8 @@ class Rehearsal(Shell):
         while world.now() + CONTROL_PERIOD <= time.monotonic() - self._began:
             for report in self._base.advance():
                 self._publish(report)
-            truth = contract.odometry_message()
-            contract.write_odometry(truth, time.time_ns(), world.read().pose, *self._base.velocity)
+            truth = messages.odometry_message()
+            messages.write_odometry(truth, time.time_ns(), world.read().pose, *self._base.velocity)
             self._truth.publish(truth)
             if world.crashed and not self._crashed:
                 self._node.get_logger().error("the robot has fallen or hit a wall")
@@ -101,16 +101,16 @@ class Rehearsal(Shell):
 
     def _publish(self, report: Report) -> None:
         stamp, fix = round(report.stamp * 1e9), PoseStamped()
-        fix.header.stamp, fix.header.frame_id = contract.stamp(stamp), "map"
-        contract.write_pose(fix.pose, report.fix)
+        fix.header.stamp, fix.header.frame_id = messages.stamp(stamp), "map"
+        messages.write_pose(fix.pose, report.fix)
         self._fixes.publish(fix)
         if self._silent:
             return
         if self._chair:
             self._chair.tell(report)
             return
-        message = contract.odometry_message("odom")
-        contract.write_odometry(message, stamp, report.odometry, report.linear, report.angular)
+        message = messages.odometry_message("odom")
+        messages.write_odometry(message, stamp, report.odometry, report.linear, report.angular)
         self._odom.publish(message)
 
 

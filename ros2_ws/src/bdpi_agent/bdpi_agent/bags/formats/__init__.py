@@ -29,7 +29,7 @@ def storage_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     names = {file.name for file in path.iterdir() if STORAGE.fullmatch(file.name)}
-    names -= {f"{name}.zstd" for name in names}  # a player leaves both
+    names -= {f"{name}.zstd" for name in names}  # a collector leaves both
     if not names and (path / "bag").is_dir():
         return storage_files(path / "bag")
     if not names:

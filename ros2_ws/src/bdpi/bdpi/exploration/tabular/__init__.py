@@ -1,0 +1,1 @@
+"""A tabular model of a few discrete states, and R-max exploration over it."""

@@ -1,0 +1,1 @@
+"""Collecting experience, keeping it, and drawing batches from it."""

@@ -1,0 +1,1 @@
+"""Models and checkpoints on the disk, and their export to ONNX."""

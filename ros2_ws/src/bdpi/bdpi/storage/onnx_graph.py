@@ -1,0 +1,107 @@
+"""The acting policy as an ONNX graph, from raw observations to `probabilities` and `action`."""
+
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from onnx import TensorProto, checker, helper, numpy_helper
+
+from bdpi.learner import Learner
+from bdpi.networks.base import CONVOLUTIONS, Architecture, Array
+from bdpi.preprocessing.scaling import Scaling
+
+OPSET, IR_VERSION = 13, 7  # old enough for the runtimes on robots
+INPUT_TYPES = {"vector": np.float32, "state": np.int64, "image": np.uint8}
+CHECKED = 200  # observations
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def add(self, operation: str, *inputs: str | Array, name: str = "", **attributes: Any) -> str:
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        name = name or f"value_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operation, names, [name], **attributes))
+        return name
+
+    def _constant(self, array: Array) -> str:
+        array = array.astype(np.float32) if array.dtype.kind == "f" else array
+        self.constants.append(numpy_helper.from_array(array, f"constant_{len(self.constants)}"))
+        return str(self.constants[-1].name)
+
+
+def to_onnx(learner: Learner) -> bytes:
+    """The input, `observation`, is a batch."""
+    if learner.config.actor == "none":
+        raise ValueError("this model has no actor to export")
+    graph, spaces, shape = _Graph(), learner.spaces, learner.policy.architecture
+    parts = [part[0] for part in shape.split(learner.policy.state()[0]).values()]
+    layers = list(zip(parts[::2], parts[1::2], strict=True))
+    if shape.states:
+        w, b = layers.pop(0)
+        x = graph.add("Sub", "observation", np.array(spaces.first_state))
+        x = graph.add("Tanh", graph.add("Gather", w.T + b, x))
+    else:
+        x = _convolved(graph, shape, layers) if shape.image else _scaled(graph, learner.scaling)
+    for w, b in layers[:-1]:
+        x = graph.add("Tanh", graph.add("Gemm", x, w, b, transB=1))
+    x = graph.add("Softmax", graph.add("Gemm", x, *layers[-1], transB=1), name="probabilities")
+    x = graph.add("ArgMax", x, axis=1, keepdims=0)
+    graph.add("Add", x, np.array(spaces.first_action), name="action")
+
+    kind = helper.np_dtype_to_tensor_dtype(np.dtype(INPUT_TYPES[spaces.kind]))
+    inputs = [helper.make_tensor_value_info("observation", kind, ["batch", *spaces.shape])]
+    outputs = [
+        helper.make_tensor_value_info(
+            "probabilities", TensorProto.FLOAT, ["batch", spaces.actions]
+        ),
+        helper.make_tensor_value_info("action", TensorProto.INT64, ["batch"]),
+    ]
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "bdpi_actor", inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid("", OPSET)],
+        ir_version=IR_VERSION,
+    )
+    checker.check_model(model)
+    return model.SerializeToString()
+
+
+def largest_error(graph: bytes, learner: Learner) -> float:
+    """Of a probability under onnxruntime, on random observations of the usual size."""
+    spaces, state, rng = learner.spaces, learner.scaling.state, np.random.default_rng(0)
+    samples: Array
+    if spaces.kind == "vector":
+        centre, spread = (state[name][: spaces.size] for name in ("centre", "spread"))
+        samples = rng.normal(centre, 1.5 * spread, (CHECKED, spaces.size))
+    else:
+        samples = spaces.first_state + rng.integers(
+            spaces.states or 256, size=(CHECKED, spaces.size)
+        )
+    samples = samples.reshape(CHECKED, *spaces.shape).astype(INPUT_TYPES[spaces.kind])
+    (theirs,) = onnxruntime.InferenceSession(graph).run(["probabilities"], {"observation": samples})
+    return float(abs(theirs - learner.probabilities(samples)).max())
+
+
+def _scaled(graph: _Graph, scaling: Scaling) -> str:
+    axis, frequency, phase, zoom, unsigned = scaling.recipes.T
+    x = graph.add("Gather", graph.add("Flatten", "observation"), axis.astype(np.int64), axis=1)
+    waves = graph.add("Cos", graph.add("Add", graph.add("Mul", x, frequency), phase))
+    x = graph.add("Where", zoom != 0, graph.add("Asinh", graph.add("Mul", x, zoom)), x)
+    x = graph.add("Where", frequency != 0, waves, x)
+    x = graph.add("Where", unsigned != 0, graph.add("Abs", x), x)
+    centre, gain, limit = (
+        np.pad(array, (0, scaling.width - len(array)), constant_values=neutral)
+        for array, neutral in zip(scaling.affine, (0, 1, np.inf), strict=True)
+    )
+    x = graph.add("Mul", graph.add("Sub", x, centre), gain)
+    return graph.add("Min", graph.add("Max", x, -limit), limit)
+
+
+def _convolved(graph: _Graph, shape: Architecture, layers: list[tuple[Array, Array]]) -> str:
+    x = graph.add("Div", graph.add("Cast", "observation", to=TensorProto.FLOAT), np.array(255.0))
+    x = x if shape.channels_first else graph.add("Transpose", x, perm=[0, 3, 1, 2])
+    for _, _, stride in CONVOLUTIONS:
+        x = graph.add("Relu", graph.add("Conv", x, *layers.pop(0), strides=[stride, stride]))
+    return graph.add("Flatten", x)

@@ -1,0 +1,1 @@
+"""The `bdpi` command, and its subcommands that start no node."""

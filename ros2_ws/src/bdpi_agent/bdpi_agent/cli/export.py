@@ -1,0 +1,33 @@
+"""`bdpi export`: a policy as ONNX, for a computer that has no Python or none of our packages."""
+
+from pathlib import Path
+
+from bdpi import BDPI
+from bdpi.storage import archive
+from bdpi_agent.extras import require_extra
+from bdpi_agent.options import ExportOptions
+from bdpi_agent.runs.models import find_model
+
+TOLERANCE = 1e-3  # of a probability
+
+
+def export(options: ExportOptions) -> None:
+    """The file is written only once onnxruntime agrees with the policy."""
+    for module in ("onnx", "onnxruntime"):
+        require_extra(module, "onnx", "bdpi export")
+    from bdpi.storage.onnx_graph import largest_error, to_onnx
+
+    model = find_model(options.model)
+    name = model.resolve().parent.name if model.name == archive.NAME_IN_FOLDER else model.stem
+    out = Path(options.out or f"{name}.onnx").expanduser()
+    if out.suffix != ".onnx":  # so that no model or run is overwritten
+        raise ValueError(f"{out}: the name should end in .onnx")
+    learner = BDPI.load(model).learner
+    error = largest_error(graph := to_onnx(learner), learner)
+    if not error < TOLERANCE:
+        raise ValueError(
+            f"onnxruntime's probabilities are off by {error:.1e}, so nothing is written"
+        )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    archive.write_atomically(out, graph)
+    print(f"{out}: {len(graph):,} bytes; onnxruntime agrees to {error:.0e}")

@@ -1,0 +1,71 @@
+"""`bdpi train`: learning a Gymnasium environment into a run folder, without ROS."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from bdpi.replay.collector import Env, RolloutCollector
+from bdpi.storage import archive
+from bdpi_agent.bringup.plan import task_for
+from bdpi_agent.cli.train_offline import train_offline
+from bdpi_agent.options import TrainOptions
+from bdpi_agent.runs import layout
+from bdpi_agent.runs.env_arguments import Arguments
+from bdpi_agent.runs.folders import Problem
+from bdpi_agent.runs.opening import open_run
+from bdpi_agent.runs.run import Run
+from bdpi_agent.training.environments import DOCKING, import_modules, make_env, outcome_of
+from bdpi_agent.training.progress import Progress
+from bdpi_agent.training.trainers import LockStep
+from table_robot.process.exits import StopRequest
+from table_robot.task.file import Task
+
+
+def train(options: TrainOptions) -> None:
+    """Learn until the run has its steps, or until a signal."""
+    if not options.env_id:
+        return train_offline(options)
+    stop, folder = StopRequest(), Path(options.run_dir or "").expanduser()
+    import_modules(options.modules)
+    arguments = TypeAdapter(Arguments).validate_python(options.env)
+    if options.run_dir and layout.holds_run(folder):
+        arguments = archive.read(folder).about.get("run", {}).get("env_arguments", {}) | arguments
+    own = task_for(options.run_dir) if options.env_id.startswith(DOCKING) else None
+    with (
+        posed(options.env_id, options.task or own, arguments) as (env, problem),
+        closing(open_run(options, problem)) as run,
+        closing(Progress(run)) as progress,
+    ):
+
+        def goes_on() -> bool:
+            progress.show()
+            return not stop and (options.steps is None or run.steps < options.steps)
+
+        play(run, env, goes_on)
+
+
+@contextmanager
+def posed(
+    env_id: str, task: Task | str | None, arguments: dict[str, Any]
+) -> Iterator[tuple[Env, Problem]]:
+    """An environment, and what it asks a run to learn."""
+    if "task" in arguments and env_id.startswith(DOCKING):
+        raise ValueError("the task is an option of its own, not an argument of the environment")
+    if task and not env_id.startswith(DOCKING):
+        raise ValueError(f"{env_id} is no docking environment, so it takes no task")
+    with make_env(env_id, **arguments, **({"task": task} if task else {})) as env:
+        docks = env.get_wrapper_attr("task") if env_id.startswith(DOCKING) else None
+        spaces = env.observation_space, env.action_space
+        yield env, Problem(*spaces, docks, "" if docks else env_id, arguments)
+
+
+def play(run: Run, env: Env, goes_on: Callable[[], bool]) -> None:
+    """Step, record and update, for as long as `goes_on` says so."""
+    collector, trainer = RolloutCollector(env, run.identity.seed + run.steps), LockStep(run)
+    while goes_on():
+        step = collector.step(run.learner.act)
+        run.record(step, outcome_of(step, collector.info, bool(run.task)), run.chooser)
+        trainer.on_steps(1)

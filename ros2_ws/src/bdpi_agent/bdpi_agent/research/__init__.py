@@ -1,0 +1,1 @@
+"""Comparing algorithms: experiments, baselines and reports."""

@@ -1,0 +1,47 @@
+"""The peers' settings, under the names and with the defaults of Stable-Baselines3."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from table_robot.settings.validation import Strict
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1, le=10**8)]
+
+
+class _Common(Strict):
+    gamma: Share = 0.99
+    net_arch: tuple[Annotated[int, Field(ge=1, le=8192)], ...] = Field((64, 64), max_length=16)
+
+
+class DQNSettings(_Common):
+    """Exploration falls over `exploration_steps`, so that it does not depend on a run's length."""
+
+    name: Literal["dqn"] = "dqn"
+    learning_rate: Share = 1e-4
+    buffer_size: Count = 1_000_000
+    learning_starts: int = Field(100, ge=0)
+    batch_size: Count = 32
+    train_freq: Count = 4
+    gradient_steps: int = Field(1, ge=-1)
+    target_update_interval: Count = 10_000
+    exploration_steps: Count = 10_000
+    exploration_final_eps: Share = 0.05
+
+
+class PPOSettings(_Common):
+    """On one copy of the environment, as a robot has."""
+
+    name: Literal["ppo"] = "ppo"
+    learning_rate: Share = 3e-4
+    n_steps: int = Field(2048, ge=2, le=10**6)
+    batch_size: int = Field(64, ge=2)
+    n_epochs: Count = 10
+    gae_lambda: Share = 0.95
+    clip_range: Share = 0.2
+    ent_coef: float = Field(0.0, ge=0)
+
+
+BASELINES: dict[str, type[DQNSettings | PPOSettings]] = {"dqn": DQNSettings, "ppo": PPOSettings}
+Baseline = Annotated[DQNSettings | PPOSettings, Field(discriminator="name")]

@@ -1,0 +1,1 @@
+"""Learning into a run folder, from a body or from a Gymnasium environment."""

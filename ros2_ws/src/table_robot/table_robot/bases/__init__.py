@@ -1,0 +1,1 @@
+"""The interface of a base, real bases behind it, and their profiles."""

@@ -1,0 +1,83 @@
+"""What the body needs from a base, simulated or real."""
+
+from typing import NamedTuple, Protocol
+
+from pydantic import Field, model_validator
+
+from table_robot.geometry import Pose
+from table_robot.settings.validation import Strict
+
+CONTROL_PERIOD = 0.02  # seconds between velocity commands
+
+
+class Fault(Exception):
+    """A reason to stop the robot: a name for programs, and a detail for people."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(f"{reason}: {detail}")
+        self.reason, self.detail = reason, detail
+
+
+class Limits(Strict):
+    """A robot's size, and how it may move."""
+
+    radius: float = Field(
+        gt=0, le=2, description="From the turning centre to the farthest part, in m"
+    )
+    track: float = Field(gt=0, le=2, description="Between the driven wheels, in m")
+    min_speed: float = Field(0.0, ge=0, description="Slowest that a wheel turns, in m/s")
+    max_speed: float = Field(gt=0, le=2, description="Fastest that a wheel is driven, in m/s")
+    acceleration: float = Field(gt=0, le=5, description="Of a wheel, at most, in m/s²")
+    latency: float = Field(0.0, ge=0, le=1, description="From a command to its odometry, in s")
+
+    @model_validator(mode="after")
+    def _has_a_range(self) -> "Limits":
+        if self.min_speed > self.max_speed:
+            raise ValueError("min_speed is above max_speed")
+        return self
+
+    @property
+    def shortest_move(self) -> float:
+        """Metres that a wheel rolls in one period at its slowest."""
+        return self.min_speed * CONTROL_PERIOD
+
+    def capped(self, max_speed: float) -> "Limits":
+        """The same, within a task's speed limit."""
+        if max_speed < self.min_speed:
+            raise ValueError("the task does not fit the robot, which cannot keep to its max_speed")
+        return self.model_copy(update={"max_speed": min(self.max_speed, max_speed)})
+
+    def stopping_distance(self, speed: float) -> float:
+        """Metres from the pose last read to standstill."""
+        return abs(speed) * (self.latency + CONTROL_PERIOD) + speed**2 / (2 * self.acceleration)
+
+
+class Reading(NamedTuple):
+    """The newest that a base knows of itself."""
+
+    time: float  # of arrival, on the body's clock
+    odometry: Pose  # smooth, in any frame: steps are measured with it
+    pose: Pose  # the best estimate in the arena's frame
+    linear: float
+    angular: float
+    uncertainty: float = 0.0  # metres by which `pose` may be wrong
+    contact: bool | None = None  # the dock's own signal, where there is one
+
+
+class Base(Protocol):
+    """A differential drive."""
+
+    limits: Limits
+    least_uncertainty: float  # that must be reckoned with anywhere in the arena, even when homed
+
+    def check(self) -> None:
+        """Raise whatever forbids motion."""
+
+    def read(self) -> Reading:
+        """The newest reading."""
+
+    def drive(self, linear: float, angular: float) -> None:
+        """Move at this velocity, in m/s and rad/s, until the next call."""
+
+    def place(self, pose: Pose) -> bool:
+        """Put the robot at rest at this pose; false if it has to drive there."""

@@ -1,0 +1,1 @@
+"""The body, which turns discrete commands into motion."""

@@ -1,0 +1,1 @@
+"""Where a real robot is, and how wrong that estimate can be."""

@@ -1,0 +1,1 @@
+"""How the project's processes keep apart, and how they end."""

@@ -1,0 +1,1 @@
+"""Reading the YAML that people type, and checking it against typed definitions."""

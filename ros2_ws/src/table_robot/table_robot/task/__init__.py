@@ -1,0 +1,1 @@
+"""What the robot is to do: the task file, its world, and what the agent observes."""
