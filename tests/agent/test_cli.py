@@ -7,10 +7,11 @@ import sys
 
 import pytest
 
-from bdpi_agent.bringup.plan import SIM, plan
+from bdpi_agent.bringup.plan import AGENT, SIM, plan
 from bdpi_agent.cli.main import main
 from helpers.processes import wait_for
 from helpers.runs import episodes, logged
+from table_robot.settings.validation import validate
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,8 @@ from helpers.runs import episodes, logged
         ("sim --task tabel", "no task 'tabel'"),
         ("sim --namespace a-b", "namespace"),
         ("sim --params-file nowhere.yaml", "nowhere.yaml: No such file"),
+        ("sim --ends-docked --dock-at 0 0 0", "give only one of"),
+        ("robot --base turtlebot3 --new-run", "--new-run"),
         ("train Pendulum-v1", "unsupported action space"),
         ("train Nothing-v0", "cannot make Nothing-v0"),
         ("train CartPole-v1 --set gama=0.9", "unknown key 'gama'"),
@@ -61,6 +64,13 @@ def test_help_and_the_launch_plan_import_nothing_heavy():
         "print(sorted({'numpy', 'pydantic', 'gymnasium', 'rclpy'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_an_agent_on_its_own_is_handed_no_task_when_it_resumes(tmp_path, domain):
+    (tmp_path / "task.yaml").touch()
+    made = plan(AGENT, {"run_dir": str(tmp_path)})
+    made.claim.close()
+    assert validate(AGENT.options, made.values).run_dir == str(tmp_path)
 
 
 def planned(tmp_path, text, **given):

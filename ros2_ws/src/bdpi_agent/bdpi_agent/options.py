@@ -1,21 +1,20 @@
-"""The options of the agent node and of each command, declared as in `table_robot.options`."""
+"""The options of the agent's nodes and of the commands that start no node.
+
+They are declared as in `table_robot.options`. A command that starts nodes takes its options from
+theirs, in `bringup.plan`.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from table_robot.options import (
-    ArmOption,
-    BaseOptions,
+    A_TASK,
     NodeOptions,
     Options,
-    RealtimeOption,
-    RehearsalOptions,
-    SeedOption,
     SimulatorOptions,
-    StartsOption,
-    TaskOption,
     WorldOptions,
     option,
+    same_as,
 )
 
 
@@ -23,11 +22,16 @@ from table_robot.options import (
 class BagOptions(Options):
     """How to read a bag that was not made for us."""
 
-    odom_topic: str | None = option(None, "A bag's odometry topic, if it has several")
-    ends_docked: bool = option(False, "Each bag ends with the robot in the dock")
-    dock_at: tuple[float, float, float] | None = option(None, "The dock, in a bag's odometry")
+    odom_topic: str | None = option(
+        None, "Names the odometry topic to read, for a bag that has several."
+    )
+    ends_docked: bool = option(False, "Says that each bag ends with the robot in the dock.")
+    dock_at: tuple[float, float, float] | None = option(
+        None, "Gives the pose of the dock (x, y and yaw) in the frame of a bag's odometry."
+    )
     arena_at: tuple[float, float, float] | None = option(
-        None, "The arena's corner, in a bag's odometry"
+        None,
+        "Gives the pose of the arena's corner (x, y and yaw) in the frame of a bag's odometry.",
     )
 
     def __post_init__(self) -> None:
@@ -36,160 +40,162 @@ class BagOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunOptions(BagOptions, SeedOption):
+class RunOptions(BagOptions):
     """Learning into a run folder."""
 
-    steps: int | None = option(None, "The run's total steps; without it, until Ctrl-C", ge=1)
-    run_dir: str | None = option(None, "Run folder, resumed if it exists; a new one in runs/")
-    model: str | None = option(None, "Start a new run from this model or run folder")
-    bag: tuple[str, ...] = option((), "Start a new run with the experience in these bags")
+    steps: int | None = option(
+        None,
+        "Ends the run once it has this many steps, counting those from before it was resumed. "
+        "Without it, the run goes on until Ctrl-C.",
+        ge=1,
+    )
+    run_dir: str | None = option(
+        None,
+        "Names the run folder. A run that is already there is resumed. "
+        "Without it, a new folder is made in `runs/`.",
+    )
+    seed: int | None = same_as(WorldOptions, "seed")
+    model: str | None = option(
+        None, "Starts a new run from what this model or run folder has learnt."
+    )
+    bag: tuple[str, ...] = option((), "Starts a new run with the experience in these bags.")
     preset: str | None = option(
-        None, "`default`, `paper` or another; a run or a model keeps its own"
+        None,
+        "Chooses a named set of the learner's settings, such as `default` or `paper`. "
+        "Without it, a resumed run or a model keeps its own settings.",
     )
-    threads: int = option(1, "Threads for the update", ge=1, le=256)
+    threads: int = option(1, "Sets how many threads update the networks.", ge=1, le=256)
     learner: dict[str, Any] = field(
-        default_factory=dict, metadata={"description": "Change a setting of the learner"}
+        default_factory=dict,
+        metadata={"description": "Changes one setting of the learner, and may be repeated."},
     )
 
 
 @dataclass(frozen=True, kw_only=True)
-class PolicyOptions(RunOptions, NodeOptions):
-    """The agent, on any body."""
-
-    no_learn: bool = option(False, "Follow the policy greedily, and leave it as it is")
-    no_record: bool = option(False, "Write no bag into the run folder")
-    updates_per_step: int = option(
-        8, "In real time: most updates that idle time is spent on", ge=1, le=1000
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
-class AgentOptions(PolicyOptions, RealtimeOption):
+class AgentOptions(RunOptions, NodeOptions):
     """The agent node."""
 
-
-@dataclass(frozen=True, kw_only=True)
-class StartOptions(NodeOptions):
-    """Starting nodes."""
-
-    namespace: str | None = option(
-        None, "ROS namespace of the nodes", pattern=r"^/?[A-Za-z]\w*(/[A-Za-z]\w*)*$"
+    realtime: bool = same_as(SimulatorOptions, "realtime")
+    no_learn: bool = option(
+        False, "Always takes the action that the policy prefers, and leaves the policy unchanged."
     )
-    params_file: str | None = option(None, "ROS parameter file; options given directly win")
+    no_record: bool = option(False, "Writes no bag into the run folder.")
+    updates_per_step: int = option(
+        8,
+        "Limits how many updates the learner makes for each step in real time, where it learns "
+        "while the robot moves.",
+        ge=1,
+        le=1000,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class SimOptions(StartOptions, AgentOptions, SimulatorOptions):
-    """Learn online in PyBullet, over ROS."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class RobotOptions(StartOptions, PolicyOptions, StartsOption, ArmOption):
-    """Learn, or run a policy, on a real robot."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class DriverAloneOptions(StartOptions, StartsOption, BaseOptions):
-    """Run only the driver, for an agent on another computer."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class AgentAloneOptions(StartOptions, PolicyOptions):
-    """Run only the agent, for a driver that runs elsewhere."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class DoctorOptions(StartOptions, ArmOption):
-    """Check a robot before its first run."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class TeleopOptions(StartOptions):
-    """Home, arm and take over from the keyboard."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class RehearseOptions(StartOptions, RehearsalOptions):
-    """Pose as a real base, in PyBullet."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModulesOption(Options):
-    """For all that makes a Gymnasium environment by name."""
-
-    modules: tuple[str, ...] = option((), "Your Python modules that register environments")
-
-
-@dataclass(frozen=True, kw_only=True)
-class TrainOptions(ModulesOption, TaskOption, RunOptions):
+class TrainOptions(RunOptions):
     """Learn a Gymnasium environment, or from bags alone, without ROS."""
 
-    env_id: str | None = option(None, "For instance bdpi/Table-v0 or CartPole-v1", positional=True)
+    env_id: str | None = option(
+        None,
+        "Names the Gymnasium environment, such as `bdpi/Table-v0` or `CartPole-v1`.",
+        positional=True,
+    )
     env: dict[str, Any] = field(
-        default_factory=dict, metadata={"description": "A keyword for `gymnasium.make`"}
+        default_factory=dict,
+        metadata={"description": "Passes one keyword to `gymnasium.make`, and may be repeated."},
+    )
+    task: str | None = option(
+        None,
+        f"{A_TASK} Without it, the task is that of the resumed run, of the environment or of the "
+        "first bag.",
+    )
+    modules: tuple[str, ...] = option(
+        (), "Imports these Python modules first, so that they can register your own environments."
     )
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExperimentOptions(ModulesOption):
+class ExperimentOptions(Options):
     """Run algorithms × environments × seeds from a file."""
 
-    file: str = option("", "The experiment, as YAML", positional=True)
-    out: str | None = option(None, "Folder for its runs; the file's name, in runs/")
-    jobs: int | None = option(None, "Runs at once; one for each core", ge=1, le=4096)
-    scheduler: str | None = option(None, "Address of a Dask scheduler to run on")
+    file: str = option("", "Names the YAML file that describes the experiment.", positional=True)
+    out: str | None = option(
+        None,
+        "Names the folder for the experiment's runs. "
+        "Without it, they go into a folder in `runs/` that is named after the file.",
+    )
+    jobs: int | None = option(
+        None,
+        "Sets how many runs go on at once. Without it, there is one for each CPU core.",
+        ge=1,
+        le=4096,
+    )
+    scheduler: str | None = option(
+        None, "Sends the runs to the Dask cluster whose scheduler has this address."
+    )
+    modules: tuple[str, ...] = same_as(TrainOptions, "modules")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReportOptions(Options):
     """Plot runs or experiments on one page."""
 
-    folders: tuple[str, ...] = option((), "Run folders, or experiments' folders", positional=True)
-    out: str | None = option(None, "Folder for the page and its pictures; report/ in the first")
+    folders: tuple[str, ...] = option(
+        (), "Names the folders of the runs or experiments to plot.", positional=True
+    )
+    out: str | None = option(
+        None,
+        "Names the folder for the page and its pictures. "
+        "Without it, they go into `report/` inside the first folder.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions(Options):
     """Write a policy as ONNX, with its input scaling."""
 
-    model: str = option("", "A model or a run folder", positional=True)
-    out: str | None = option(None, "The file to write; the model's name with .onnx, here")
+    model: str = option("", "Names the model or run folder that holds the policy.", positional=True)
+    out: str | None = option(
+        None,
+        "Names the file to write. "
+        "Without it, the file is named after the model and goes into the current folder.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvalOptions(ModulesOption, WorldOptions):
+class EvalOptions(WorldOptions):
     """Measure a greedy policy in PyBullet, or in the environment that it learnt."""
 
-    model: str = option("", "A model or a run folder", positional=True)
-    episodes: int = option(100, "Episodes to play", ge=1)
-    random_start: bool = option(False, "Start anywhere in the arena, not near the task's start")
-    json: bool = option(False, "Print JSON")
+    model: str = same_as(ExportOptions, "model")
+    task: str | None = option(
+        None, f"{A_TASK} It is needed only if the model does not name the task that it learnt."
+    )
+    episodes: int = option(100, "Sets how many episodes are played.", ge=1)
+    random_start: bool = option(
+        False, "Starts each episode anywhere in the arena, rather than near the task's start."
+    )
+    json: bool = option(False, "Prints the result as JSON.")
+    modules: tuple[str, ...] = same_as(TrainOptions, "modules")
 
 
 @dataclass(frozen=True, kw_only=True)
-class OneBagOptions(BagOptions, TaskOption):
-    """For all that looks at one bag."""
-
-    bag: str = option("", "A bag's folder or file, or a run folder", positional=True)
-
-
-@dataclass(frozen=True, kw_only=True)
-class BagInfoOptions(OneBagOptions):
+class BagInfoOptions(BagOptions):
     """Say what a bag holds, and how much of it can be learnt from."""
 
-    json: bool = option(False, "Print JSON")
+    bag: str = option("", "Names a bag's folder or file, or a run folder.", positional=True)
+    task: str | None = option(None, f"{A_TASK} It is needed only if the bag does not name its own.")
+    json: bool = same_as(EvalOptions, "json")
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlaybackOptions(OneBagOptions, NodeOptions):
+class PlaybackOptions(BagOptions, NodeOptions):
     """The replay node."""
 
-    speed: float = option(1.0, "Times as fast as it was recorded", gt=0)
-    delay: float = option(2.0, "Seconds for subscribers to connect first", ge=0)
-    model: str | None = option(None, "Show where this policy would have acted otherwise")
-    gui: bool = option(False, "Show the PyBullet window")
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReplayOptions(StartOptions, PlaybackOptions):
-    """Play a bag back, in the namespace `replay` or in the PyBullet window."""
+    bag: str = same_as(BagInfoOptions, "bag")
+    task: str | None = same_as(BagInfoOptions, "task")
+    speed: float = option(1.0, "Plays the bag this many times as fast as it was recorded.", gt=0)
+    delay: float = option(
+        2.0, "Waits this many seconds before playing, so that subscribers can connect.", ge=0
+    )
+    model: str | None = option(
+        None, "Marks the places where this model's policy would have chosen another action."
+    )
+    gui: bool = same_as(SimulatorOptions, "gui")

@@ -4,16 +4,12 @@ One definition feeds the command line, the launch arguments, the ROS parameters 
 These are plain dataclasses because `ros2 launch` may run in a Python that has no pydantic.
 """
 
+import copy
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 Starts = Literal["fixed", "varied", "random"]
-
-
-def option(default: Any, description: str, positional: bool = False, **limits: Any) -> Any:
-    """Declare an option. `limits` are pydantic's: `ge`, `le`, `pattern` and so on."""
-    metadata = {"description": description, "json_schema_extra": {"positional": positional}}
-    return field(default=default, metadata=metadata | limits)
+A_TASK = "Names a shipped task or a task file."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,93 +19,124 @@ class Options:
     __pydantic_config__: ClassVar[Any] = {"extra": "forbid", "allow_inf_nan": False}
 
 
-@dataclass(frozen=True, kw_only=True)
-class SeedOption(Options):
-    """For all that is random."""
+def option(default: Any, description: str, positional: bool = False, **limits: Any) -> Any:
+    """Declare an option. `limits` are pydantic's: `ge`, `le`, `pattern` and so on."""
+    metadata = {"description": description, "json_schema_extra": {"positional": positional}}
+    return field(default=default, metadata=metadata | limits)
 
-    seed: int | None = option(None, "Seed that repeats a run; 0 for a new one", ge=0, lt=2**63)
+
+def same_as(kind: type[Options], name: str) -> Any:
+    """Declare an option with the default, description and limits that it has in another set."""
+    return copy.copy(kind.__dataclass_fields__[name])
 
 
 @dataclass(frozen=True, kw_only=True)
 class NodeOptions(Options):
     """What every node takes."""
 
-    network: bool = option(False, "Let other computers see the nodes, as far as ROS is set up to")
-
-
-@dataclass(frozen=True, kw_only=True)
-class TaskOption(Options):
-    """For all that plays a task."""
-
-    task: str | None = option(
-        None, "A shipped task or a task file; the run's own, the base's, or table"
+    network: bool = option(
+        False,
+        "Lets other computers reach the nodes, as far as your ROS settings allow. "
+        "It is on by itself for a real base that is driven through topics.",
     )
 
 
 @dataclass(frozen=True, kw_only=True)
-class WorldOptions(TaskOption, SeedOption):
+class WorldOptions(Options):
     """The simulated world."""
 
-    slip: float = option(0.0, "Largest share of a wheel's motion lost to slip", ge=0, le=0.5)
-    noise: float = option(0.0, "Noise on the reported pose, in m and in rad", ge=0, le=0.01)
+    task: str | None = option(
+        None, f"{A_TASK} Without it, a resumed run keeps its own task and a new run plays `table`."
+    )
+    seed: int | None = option(
+        None,
+        "Seeds the random numbers, so that a run can be repeated. "
+        "Without it, a resumed run keeps its own seed and anything else uses the seed 0.",
+        ge=0,
+        lt=2**63,
+    )
+    slip: float = option(
+        0.0, "Sets the largest fraction of a wheel's motion that is lost to slip.", ge=0, le=0.5
+    )
+    noise: float = option(
+        0.0, "Adds this much noise to the reported pose, in metres and in radians.", ge=0, le=0.01
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class RealtimeOption(NodeOptions):
-    """For the two nodes of a simulation."""
-
-    realtime: bool = option(False, "Keep to the wall clock, rather than in lock step")
-
-
-@dataclass(frozen=True, kw_only=True)
-class StartsOption(Options):
-    """For a body that plays one episode after another."""
+class SimulatorOptions(WorldOptions, NodeOptions):
+    """The simulator node."""
 
     start: Starts = option(
         "fixed",
-        "Where episodes begin: at the task's start (`fixed`), near it (`varied`), or anywhere "
-        "in the arena (`random`)",
+        "Says where episodes begin: at the task's start (`fixed`), near it (`varied`), or anywhere "
+        "in the arena (`random`).",
     )
+    realtime: bool = option(
+        False,
+        "Runs the simulation at the speed of a real robot. "
+        "Without it, the simulator and the agent take turns as fast as they can.",
+    )
+    gui: bool = option(False, "Shows the PyBullet window.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class SimulatorOptions(StartsOption, WorldOptions, RealtimeOption):
-    """The simulator node."""
-
-    gui: bool = option(False, "Show the PyBullet window")
-
-
-@dataclass(frozen=True, kw_only=True)
-class BaseOptions(TaskOption, NodeOptions):
+class BaseOptions(NodeOptions):
     """For all that deals with a real base, or poses as one."""
 
-    base: str | None = option(None, "A shipped base profile or a profile file")
-    port: str | None = option(None, "A WHILL's serial device, in place of the profile's")
-    localiser: str | None = option(None, "Topic of a localiser, in place of the profile's")
-
-
-@dataclass(frozen=True, kw_only=True)
-class ArmOption(BaseOptions):
-    """For all that can move a real base."""
-
-    arm: bool = option(False, "Allow motion once the base answers; for a new run, home first")
-
-
-@dataclass(frozen=True, kw_only=True)
-class DriverOptions(StartsOption, ArmOption):
-    """The driver node."""
-
-    new_run: bool = option(False, "Set for a new run folder: `arm` may home the robot")
-
-
-@dataclass(frozen=True, kw_only=True)
-class RehearsalOptions(BaseOptions, SeedOption):
-    """Pose as a real base, in PyBullet."""
-
-    latency: float = option(0.05, "Delay of commands, and of odometry, in s", ge=0, le=2)
-    noise: float = option(0.001, "Noise of the localiser, in m and in rad", ge=0, le=0.1)
-    drift: float = option(
-        0.01, "Error of odometry, as a share of distance and of rotation", ge=0, le=0.5
+    base: str | None = option(None, "Names the robot's base: a shipped profile or a profile file.")
+    task: str | None = option(
+        None,
+        f"{A_TASK} Without it, a resumed run keeps its own task, and otherwise the base's profile "
+        "chooses.",
     )
-    clock_offset: float = option(0.0, "How far the base's clock is ahead, in s", ge=-1e8, le=1e8)
-    gui: bool = option(False, "Show the PyBullet window")
+    port: str | None = option(
+        None, "Names the serial device of a WHILL wheelchair, in place of the one in the profile."
+    )
+    localiser: str | None = option(
+        None,
+        "Names the topic on which a localiser publishes the robot's pose, in place of the one in "
+        "the profile.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DriverOptions(BaseOptions):
+    """The driver node, and the doctor."""
+
+    arm: bool = option(
+        False,
+        "Allows the robot to move as soon as its base answers. A new run also homes the robot, "
+        "which takes its present pose as the task's start, unless the last run on that base ended "
+        "away from the start or did not end cleanly.",
+    )
+    start: Starts = same_as(SimulatorOptions, "start")
+    new_run: bool = option(
+        False, "Tells the driver that the run folder is new, so that `arm` may home the robot."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RehearsalOptions(BaseOptions):
+    """The rehearsal node."""
+
+    seed: int | None = same_as(WorldOptions, "seed")
+    latency: float = option(
+        0.05, "Delays each command, and each odometry message, by this many seconds.", ge=0, le=2
+    )
+    noise: float = option(
+        0.001,
+        "Adds this much noise to the localiser's pose, in metres and in radians.",
+        ge=0,
+        le=0.1,
+    )
+    drift: float = option(
+        0.01,
+        "Sets the error of odometry, as a fraction of the distance driven and of the angle turned.",
+        ge=0,
+        le=0.5,
+    )
+    clock_offset: float = option(
+        0.0, "Sets the base's clock this many seconds ahead of the computer's.", ge=-1e8, le=1e8
+    )
+    gui: bool = same_as(SimulatorOptions, "gui")

@@ -2,12 +2,13 @@
 
 import itertools
 import socket
-from dataclasses import fields
+from dataclasses import dataclass, fields, make_dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from bdpi_agent import options
 from bdpi_agent.bringup.params_file import read_params
+from bdpi_agent.options import AgentOptions, PlaybackOptions
 from bdpi_agent.runs import layout
 from table_robot.bases.profile_files import read_profile
 from table_robot.options import (
@@ -17,6 +18,7 @@ from table_robot.options import (
     Options,
     RehearsalOptions,
     SimulatorOptions,
+    option,
 )
 from table_robot.process import namespaces
 
@@ -29,12 +31,40 @@ class Program(NamedTuple):
     options: type[Options]
 
 
-class Setup(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class BringupOptions(Options):
+    """What a command that starts nodes takes, besides the options of those nodes."""
+
+    namespace: str | None = option(
+        None,
+        "Puts the nodes and their topics into this ROS namespace.",
+        pattern=r"^/?[A-Za-z]\w*(/[A-Za-z]\w*)*$",
+    )
+    params_file: str | None = option(
+        None, "Reads options from this ROS parameter file. An option that is given directly wins."
+    )
+
+
+@dataclass(frozen=True)
+class Setup:
     """Nodes that start together. It is a success only when the last of them ends by itself."""
 
-    options: type[Options]
+    summary: str
     namespace: str
     programs: tuple[Program, ...]
+    hidden: tuple[str, ...] = ()  # options of the nodes that are not the user's to set
+
+    @cached_property
+    def options(self) -> type[Options]:
+        """The options of its command and its launch file."""
+        return make_dataclass(
+            "SetupOptions",
+            [(name, ClassVar[Any]) for name in self.hidden],  # a class variable is no field
+            bases=(BringupOptions, *(program.options for program in reversed(self.programs))),
+            namespace={"__doc__": self.summary},
+            frozen=True,
+            kw_only=True,
+        )
 
 
 class Plan(NamedTuple):
@@ -46,22 +76,41 @@ class Plan(NamedTuple):
     claim: socket.socket
 
 
-_AGENT = Program("agent", "bdpi_agent.ros.node", options.AgentOptions)
+_AGENT = Program("agent", "bdpi_agent.ros.node", AgentOptions)
 _SIMULATOR = Program("simulator", "table_sim.node", SimulatorOptions)
 _DRIVER = Program("driver", "table_robot.ros.driver_node", DriverOptions)
 _DOCTOR = Program("doctor", "table_robot.ros.doctor_node", DriverOptions)
 _TELEOP = Program("teleop", "table_robot.ros.teleop_node", NodeOptions)
 _REHEARSAL = Program("rehearsal", "table_sim.rehearsal.node", RehearsalOptions)
-_REPLAY = Program("replay", "bdpi_agent.ros.replay_node", options.PlaybackOptions)
+_REPLAY = Program("replay", "bdpi_agent.ros.replay_node", PlaybackOptions)
 
-SIM = Setup(options.SimOptions, "sim", (_SIMULATOR, _AGENT))
-ROBOT = Setup(options.RobotOptions, "robot", (_DRIVER, _AGENT))
-DRIVER = Setup(options.DriverAloneOptions, "robot", (_DRIVER,))
-AGENT = Setup(options.AgentAloneOptions, "robot", (_AGENT,))
-DOCTOR = Setup(options.DoctorOptions, "robot", (_DOCTOR,))
-TELEOP = Setup(options.TeleopOptions, "robot", (_TELEOP,))
-REPLAY = Setup(options.ReplayOptions, "replay", (_REPLAY,))
-REHEARSE = Setup(options.RehearseOptions, "rehearsal", (_REHEARSAL,))
+SIM = Setup("Learn online in PyBullet, over ROS.", "sim", (_SIMULATOR, _AGENT))
+ROBOT = Setup(
+    "Learn, or run a policy, on a real robot.",
+    "robot",
+    (_DRIVER, _AGENT),
+    hidden=("new_run", "realtime"),
+)
+DRIVER = Setup(
+    "Run only the driver, for an agent on another computer.",
+    "robot",
+    (_DRIVER,),
+    hidden=("new_run", "arm"),
+)
+AGENT = Setup(
+    "Run only the agent, for a driver that runs elsewhere.",
+    "robot",
+    (_AGENT,),
+    hidden=("realtime",),
+)
+DOCTOR = Setup(
+    "Check a robot before its first run.", "robot", (_DOCTOR,), hidden=("new_run", "start")
+)
+TELEOP = Setup("Home, arm and take over from the keyboard.", "robot", (_TELEOP,))
+REPLAY = Setup(
+    "Play a bag back, in the namespace `replay` or in the PyBullet window.", "replay", (_REPLAY,)
+)
+REHEARSE = Setup("Pose as a real base, in PyBullet.", "rehearsal", (_REHEARSAL,))
 
 
 def plan(setup: Setup, given: dict[str, Any]) -> Plan:
@@ -69,18 +118,18 @@ def plan(setup: Setup, given: dict[str, Any]) -> Plan:
     values = dict(given)
     if path := values.get("params_file"):
         values = read_params(path, [program.name for program in setup.programs]) | values
-    known = {option.name: option.default for option in fields(setup.options)}
+    known = {each.name: each.default for each in fields(setup.options)}
     for key, value in values.items():
         if known.get(key) == () and isinstance(value, str):  # one, where there may be several
             values[key] = [value]
         if key not in known and not key.startswith("learner."):
             raise ValueError(f"unknown option {key!r}: choose from {', '.join(sorted(known))}")
-    if "task" not in values and (task := task_for(values.get("run_dir"))):
+    if "task" in known and "task" not in values and (task := task_for(values.get("run_dir"))):
         values["task"] = task
     implied = _implied(setup, values)
     parameters = {}
     for program in setup.programs:
-        own = {option.name for option in fields(program.options)}
+        own = {each.name for each in fields(program.options)}
         parameters[program] = {
             k: v for k, v in (implied | values).items() if k.partition(".")[0] in own
         }

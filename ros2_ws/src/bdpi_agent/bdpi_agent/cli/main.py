@@ -6,21 +6,23 @@ from dataclasses import fields
 from typing import Any, NoReturn
 
 from bdpi_agent import options
+from bdpi_agent.bringup import plan
 from table_robot.options import Options
 from table_robot.process.exits import REFUSED, SIGNALLED, exit_status
 from table_robot.settings import yaml_files
 
-COMMANDS: dict[str, tuple[type[Options], str]] = {
-    "sim": (options.SimOptions, "bdpi_agent.bringup.plan:SIM"),
-    "robot": (options.RobotOptions, "bdpi_agent.bringup.plan:ROBOT"),
-    "driver": (options.DriverAloneOptions, "bdpi_agent.bringup.plan:DRIVER"),
-    "agent": (options.AgentAloneOptions, "bdpi_agent.bringup.plan:AGENT"),
-    "teleop": (options.TeleopOptions, "bdpi_agent.bringup.plan:TELEOP"),
-    "doctor": (options.DoctorOptions, "bdpi_agent.bringup.plan:DOCTOR"),
-    "rehearse": (options.RehearseOptions, "bdpi_agent.bringup.plan:REHEARSE"),
+# Each command's options, and either the nodes that it starts or the function that it calls.
+COMMANDS: dict[str, tuple[type[Options], plan.Setup | str]] = {
+    "sim": (plan.SIM.options, plan.SIM),
+    "robot": (plan.ROBOT.options, plan.ROBOT),
+    "driver": (plan.DRIVER.options, plan.DRIVER),
+    "agent": (plan.AGENT.options, plan.AGENT),
+    "teleop": (plan.TELEOP.options, plan.TELEOP),
+    "doctor": (plan.DOCTOR.options, plan.DOCTOR),
+    "rehearse": (plan.REHEARSE.options, plan.REHEARSE),
     "train": (options.TrainOptions, "bdpi_agent.cli.train:train"),
     "bag info": (options.BagInfoOptions, "bdpi_agent.bags.info:info"),
-    "replay": (options.ReplayOptions, "bdpi_agent.bringup.plan:REPLAY"),
+    "replay": (plan.REPLAY.options, plan.REPLAY),
     "eval": (options.EvalOptions, "bdpi_agent.cli.evaluate:evaluate"),
     "experiment": (options.ExperimentOptions, "bdpi_agent.research.experiments.command:experiment"),
     "report": (options.ReportOptions, "bdpi_agent.research.reports.command:report"),
@@ -68,7 +70,7 @@ def parser() -> argparse.ArgumentParser:
             elif option.default is False:
                 command.add_argument(flag, action="store_true", help=text)
             else:
-                default = "" if option.default is None else f" (default {option.default})"
+                default = "" if option.default is None else f" The default is {option.default}."
                 command.add_argument(flag, help=text + default)
     return root
 
@@ -83,7 +85,6 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _run(command: str, given: dict[str, Any]) -> int | None:
-    from bdpi_agent.bringup.plan import Setup, plan
     from bdpi_agent.bringup.supervisor import supervise
     from table_robot.settings.validation import nested, validate
 
@@ -93,11 +94,10 @@ def _run(command: str, given: dict[str, Any]) -> int | None:
             if not (equals and key.isidentifier() and key.isascii()):
                 raise ValueError(f"--{flag} {setting}: write KEY=VALUE, as in --set gamma=0.98")
             given[f"{group}.{key}"] = yaml_files.parse(f"{key}: {value}", f"--{flag} {key}")[key]
-    kind, target = COMMANDS[command]
-    job = pkgutil.resolve_name(target)
-    if not isinstance(job, Setup):
-        return job(validate(kind, nested(given)))
-    chosen = plan(job, given)
+    kind, job = COMMANDS[command]
+    if isinstance(job, str):
+        return pkgutil.resolve_name(job)(validate(kind, nested(given)))
+    chosen = plan.plan(job, given)
     with chosen.claim:
         validate(kind, nested(chosen.values))  # before any node starts, so that it is said once
         return supervise(chosen)
