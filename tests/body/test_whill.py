@@ -3,6 +3,7 @@
 import math
 import os
 import termios
+import threading
 import time
 from contextlib import closing
 
@@ -12,8 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from whill import ComWHILL
 
+from helpers.processes import wait_for
 from table_robot.bases import whill
 from table_robot.bases.profile import load_base
+from table_robot.bases.whill_port import Port
 from table_robot.options import RehearsalOptions
 from table_sim.rehearsal.base import RehearsedBase
 from table_sim.rehearsal.chair import Chair
@@ -27,22 +30,23 @@ def base():
 
 def run(base, chair, periods):
     for _ in range(periods):
-        time.sleep(0.001)
         chair.listen()
         for report in base.advance():
             chair.tell(report)
 
 
 def test_the_makers_sdk_drives_and_reads_the_rehearsed_chair(base):
-    with closing(Chair(base, 0.496)) as chair:
+    with closing(Chair(base, 0.496, simulated_time=True)) as chair:
         sdk, angles = ComWHILL(chair.device, timeout=1), []
         sdk.register_callback(
             "data_set_1", lambda: angles.append((sdk.right_motor["angle"], sdk.left_motor["angle"]))
         )
         sdk.start_data_stream(20)
+        run(base, chair, 1)
         for _ in range(20):
             sdk.send_velocity(180, 100)  # 0.2 m/s, and to the right
             run(base, chair, 5)
+            time.sleep(0.005)
             sdk.refresh()
         assert base.world.read()[3:5] == pytest.approx((0.2, -100 / 446.4), rel=0.02)
         speeds = np.diff(np.unwrap(angles[-40:], axis=0), axis=0).mean(0) * 0.1325 / 0.02
@@ -70,7 +74,7 @@ def test_a_state_is_read_as_the_makers_sdk_reads_it():
 
 def test_commands_are_clamped_and_the_line_is_8n2():
     host, chair = os.openpty()
-    with closing(whill.Port(os.ttyname(chair))) as port:
+    with closing(Port(os.ttyname(chair))) as port:
         port.send(-100, -100)
         assert os.read(host, 100) == bytes.fromhex("af 07 08 00 fe0c 02ee be")
         assert termios.tcgetattr(chair)[2] & termios.CSTOPB
@@ -100,12 +104,13 @@ def test_wheel_angles_wrap_and_an_impossible_change_is_no_speed():
 
 
 def test_the_link_outlasts_an_error_and_unplugging(base, tmp_path):
-    chair = Chair(base, 0.496, tmp_path / "port")
-    link = whill.Whill(str(tmp_path / "port"), 0.496, 50)
+    chair = Chair(base, 0.496, tmp_path / "port", simulated_time=True)
+    link = whill.Whill(str(tmp_path / "port"), 0.496, 50, lambda seconds: chair.wait(seconds))
 
     def exchange():
         link.read(base.world.now())
         run(base, chair, 30)
+        time.sleep(0.01)
         return link.read(base.world.now())
 
     assert exchange()
@@ -116,8 +121,64 @@ def test_the_link_outlasts_an_error_and_unplugging(base, tmp_path):
     link.send(0.1, 0)
     assert not link.read(1e3)
     assert "gone" in str(link.fault)
-    with closing(Chair(base, 0.496, tmp_path / "port")) as chair:
+    with closing(Chair(base, 0.496, tmp_path / "port", simulated_time=True)) as chair:
         link.read(2e3)
         assert exchange()
         assert link.fault is None
         link.close()
+
+
+@pytest.fixture
+def chair(base):
+    with closing(Chair(base, 0.496, simulated_time=True)) as made:
+        made.listen()
+        yield made
+
+
+@pytest.mark.parametrize(("pause", "obeyed"), [(0.00004, False), (0.004, False), (0.0047, True)])
+def test_the_chair_needs_2_ms_after_the_last_byte_of_a_command(chair, pause, obeyed):
+    sdk = ComWHILL(chair.device)
+    sdk.send_velocity(0, 0)  # 2.6 ms on the line
+    chair.wait(pause)
+    sdk.release_joystick()
+    chair.listen()
+    assert chair.rider_has_joystick == obeyed
+
+
+@pytest.mark.parametrize(("pause", "obeyed"), [(0.004, True), (0.006, False)])
+def test_the_chair_drops_a_command_with_a_pause_of_5_ms_in_it(chair, pause, obeyed):
+    line, command = ComWHILL(chair.device).com, whill.frame(bytes([8, 0, 0, 0, 0, 0]))
+    line.write(command[:4])
+    chair.wait(pause)
+    line.write(command[4:])
+    chair.listen()
+    assert chair.rider_has_joystick != obeyed
+
+
+def test_every_command_leaves_the_gap_so_the_rider_gets_the_joystick_back(chair):
+    with closing(whill.Whill(chair.device, 0.496, 50, chair.wait)) as link:
+        link.read(0.0)
+        link.send(0.1, 0)
+        link.send(0, 0)
+        chair.listen()
+        assert (chair.rider_has_joystick, chair.receiver.ignored) == (True, 0)
+
+
+def test_in_real_time_the_chair_ignores_a_host_that_does_not_pause(base):
+    with closing(Chair(base, 0.496)) as chair, closing(Port(chair.device, lambda _: None)) as port:
+        wait_for(lambda: port.send(0, 0) or port.send(0.1, 0) or chair.receiver.ignored)
+
+
+def test_two_hosts_on_one_line_leave_each_other_the_gap(base):
+    def host():
+        with closing(Port(chair.device)) as port:
+            for _ in range(20):
+                port.send(0.1, 0)
+                time.sleep(0.007)
+
+    with closing(Chair(base, 0.496)) as chair:
+        hosts = [threading.Thread(target=host) for _ in range(2)]
+        for act in ("start", "join"):
+            for each in hosts:
+                getattr(each, act)()
+        assert not chair.receiver.ignored

@@ -1,31 +1,25 @@
 """The WHILL Model CR and CR2 on a serial port.
 
-The maker's SDK writes the commands. Its reader blocks on half a frame and drops error codes, so
-frames are read here.
+The reader in the maker's SDK blocks on half a frame and drops error codes, so frames are read here.
 """
 
 import math
 import operator
 import struct
+import time
 from collections.abc import Iterator
 from functools import reduce
 from typing import NamedTuple
 
-import serial
-from whill import ComWHILL
-
 from table_robot.bases.base import Fault
+from table_robot.bases.whill_port import Port, Wait
 from table_robot.geometry import Pose, wrap
 
 SIGN = 0xAF
 WHEEL_RADIUS = 0.1325
-COUNTS_PER_METRE, COUNTS_PER_RADIAN = 900.0, -446.4  # of `front` and of `side`, a second
-FRONT_RANGE, SIDE_RANGE = (-500, 1500), (-750, 750)
 ANGLE_UNIT = 0.001  # rad
 # Data set 1: its number; right and left wheel angles; power; error code.
 STATE = struct.Struct(">B17xhh4xBxBx")
-# In seconds. pyserial counts a pause of this process against it, and at zero spins on a full line.
-WRITE_TIMEOUT = 1.0
 SPEED_WINDOW = 3  # frames over which speed is worked out, as angles are coarse
 FASTEST = 2.5  # m/s at a wheel: a larger change of angle is a jump
 
@@ -97,43 +91,14 @@ class WheelOdometry:
         return self._sample
 
 
-class Port:
-    """Commands to the chair. At zero velocity the rider's joystick is handed back."""
-
-    def __init__(self, device: str) -> None:
-        self._was_moving = True
-        try:
-            self.chair = ComWHILL(device, timeout=0)
-            self.chair.com.apply_settings(
-                {"stopbits": serial.STOPBITS_TWO, "write_timeout": WRITE_TIMEOUT}
-            )
-        except (OSError, ValueError) as error:
-            raise ValueError(f"cannot open the WHILL's port: {error}") from error
-
-    def send(self, linear: float, angular: float) -> None:
-        """Command a velocity."""
-        front = min(max(round(linear * COUNTS_PER_METRE), FRONT_RANGE[0]), FRONT_RANGE[1])
-        side = min(max(round(angular * COUNTS_PER_RADIAN), SIDE_RANGE[0]), SIDE_RANGE[1])
-        moving = bool(linear or angular)
-        if moving or self._was_moving:  # even a velocity of zero takes the joystick away
-            self.chair.send_velocity(front, side)
-        if not moving:
-            self.chair.release_joystick()
-        self._was_moving = moving
-
-    def close(self) -> None:
-        """Let go of the port."""
-        self.chair.com.close()
-
-
 class Whill:
     """The link to a chair, which outlasts unplugging: it then goes quiet and tries again."""
 
-    def __init__(self, device: str, track: float, rate: float) -> None:
-        self._device, self._interval = device, max(round(1000 / rate), 10)
+    def __init__(self, device: str, track: float, rate: float, wait: Wait = time.sleep) -> None:
+        self._device, self._wait, self._interval = device, wait, max(round(1000 / rate), 10)
         self._odometry = WheelOdometry(track, self._interval / 1000)
         self._frames = Frames(STATE.size)
-        self._port: Port | None = Port(device)
+        self._port: Port | None = Port(device, wait)
         self._heard_at = self._asked_at = -math.inf
         self.fault: Fault | None = None
 
@@ -142,11 +107,9 @@ class Whill:
         samples = []
         try:
             if now - max(self._heard_at, self._asked_at) > 0.5:
-                self._asked_at, self._port = now, self._port or Port(self._device)
-                self._port.chair.start_data_stream(self._interval)
-            for payload in self._frames.feed(
-                self._port.chair.com.read(4096) if self._port else b""
-            ):
+                self._asked_at, self._port = now, self._port or Port(self._device, self._wait)
+                self._port.start_stream(self._interval)
+            for payload in self._frames.feed(self._port.read() if self._port else b""):
                 data_set, right, left, power, error = STATE.unpack(payload)
                 if data_set == 1:
                     self._heard_at = now

@@ -80,7 +80,7 @@ def watch(connect: Callable[[], bool], stop: Callable[[int], None]) -> None:
 
 
 def _watch_port(device: str) -> None:
-    from table_robot.bases.whill import Port
+    from table_robot.bases.whill_port import Port
 
     def stop(_: int) -> None:  # opened anew, as the chair may have been unplugged meanwhile
         with contextlib.suppress(OSError, ValueError), contextlib.closing(Port(device)) as port:
