@@ -1,5 +1,6 @@
 """`bdpi export`: a policy as ONNX, for a computer that has no Python or none of our packages."""
 
+import os
 from pathlib import Path
 
 from bdpi import BDPI
@@ -9,6 +10,7 @@ from bdpi_agent.options import ExportOptions
 from bdpi_agent.runs.models import find_model
 
 TOLERANCE = 1e-3  # of a probability
+GRAPH_NAME = "bdpi_actor"
 
 
 def export(options: ExportOptions) -> None:
@@ -22,6 +24,8 @@ def export(options: ExportOptions) -> None:
     out = Path(options.out or f"{name}.onnx").expanduser()
     if out.suffix != ".onnx":  # so that no model or run is overwritten
         raise ValueError(f"{out}: the name should end in .onnx")
+    if os.path.lexists(out) and not _is_exported_policy(out):
+        raise ValueError(f"{out} exists and is no policy that was exported: choose another --out")
     learner = BDPI.load(model).learner
     error = largest_error(graph := to_onnx(learner), learner)
     if not error < TOLERANCE:
@@ -31,3 +35,15 @@ def export(options: ExportOptions) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     archive.write_atomically(out, graph)
     print(f"{out}: {len(graph):,} bytes; onnxruntime agrees to {error:.0e}")
+
+
+def _is_exported_policy(path: Path) -> bool:
+    """A tool that converts a graph may keep its name, but signs it as the producer."""
+    import onnx
+    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+
+    try:
+        model = onnx.load(path, load_external_data=False)
+    except (DecodeError, OSError):
+        return False
+    return bool(model.graph.name == GRAPH_NAME and not model.producer_name)

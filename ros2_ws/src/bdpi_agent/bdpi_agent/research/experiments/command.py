@@ -2,15 +2,24 @@
 
 import os
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from bdpi_agent.extras import require_extra
 from bdpi_agent.options import ExperimentOptions
 from bdpi_agent.research.experiments.local import run_here
-from bdpi_agent.research.experiments.results import last_words, read_result, write_plan
+from bdpi_agent.research.experiments.results import (
+    ERRORS,
+    PLAN,
+    RESULT,
+    last_words,
+    read_plan,
+    read_result,
+    write_plan,
+)
 from bdpi_agent.research.experiments.spec import Job, read_jobs
 from bdpi_agent.research.experiments.summary import Standing, standings, table
+from bdpi_agent.runs import layout
 from bdpi_agent.runs.folders import lock
 from bdpi_agent.training.environments import import_modules, require_env
 from table_robot.process.exits import SIGNALLED, StopRequest
@@ -29,6 +38,7 @@ def experiment(options: ExperimentOptions) -> int:
     out.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         lock(out, stack)
+        _require_no_foreign_files(jobs, out)
         write_plan(out, jobs)
         left = [job for job in jobs if not _finished(job, out)]
         print(f"{len(jobs)} runs in {out}, {len(left)} to go", flush=True)
@@ -47,6 +57,18 @@ def _require_all(jobs: list[Job], options: ExperimentOptions) -> None:
         require_env(env_id)
     for name in {job.peer.name for job in jobs if job.peer}:
         require_extra("stable_baselines3", "peers", name)
+
+
+def _require_no_foreign_files(jobs: list[Job], out: Path) -> None:
+    """A folder with a plan is an experiment's. In any other, nothing may be replaced."""
+    with suppress(OSError, ValueError):
+        if read_plan(out):
+            return
+    names = [Path(PLAN), *(job.path / name for job in jobs for name in (RESULT, ERRORS))]
+    for name in names:
+        is_in_run = name.parent.name and (out / name.parent / layout.LOG).exists()
+        if os.path.lexists(out / name) and not is_in_run:
+            raise ValueError(f"{out / name} exists and is no experiment's: choose another --out")
 
 
 def _finished(job: Job, out: Path) -> bool:
