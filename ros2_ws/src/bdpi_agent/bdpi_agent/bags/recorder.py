@@ -5,9 +5,7 @@ import time
 from collections import deque
 from pathlib import Path
 
-from bdpi_agent.bags.decoding import odometry_row
 from bdpi_agent.bags.writing import BagWriter
-from table_robot.protocol import contract
 
 FLUSH_EVERY = 0.8  # seconds, so that a kill loses less than one
 LONGEST_PAUSE = 10**10  # ns of log time between two messages
@@ -21,16 +19,16 @@ class Recorder:
 
     def __init__(self, folder: Path, namespace: str) -> None:
         self._folder, self._prefix = folder, namespace.rstrip("/") + "/"
-        self._queue: deque[tuple[str, bytes]] = deque()
+        self._queue: deque[tuple[str, bytes, int | None]] = deque()
         self._closing = threading.Event()
         self.error = ""
         self._thread = threading.Thread(target=self._record, daemon=True)
         self._thread.start()
 
-    def add(self, topic: str, data: bytes) -> None:
-        """Queue a message of the contract."""
+    def add(self, topic: str, data: bytes, stamp: int | None = None) -> None:
+        """Queue a message of the contract. A `stamp`, in ns, moves the log time on."""
         if not self.error:
-            self._queue.append((topic, data))
+            self._queue.append((topic, data, stamp))
 
     def close(self) -> None:
         """Write what is left."""
@@ -44,9 +42,8 @@ class Recorder:
             while not last:
                 last, entries = self._closing.wait(FLUSH_EVERY), []
                 for _ in range(len(self._queue)):
-                    topic, data = self._queue.popleft()
-                    if topic in (contract.ODOM, contract.MOTION_ODOM):
-                        stamp = odometry_row(data, ros1=False)[0]
+                    topic, data, stamp = self._queue.popleft()
+                    if stamp is not None:
                         ahead = 0 if newest is None else stamp - newest
                         if newest is None or ahead > 0 or ahead < -LONGEST_PAUSE:
                             now, newest = now + min(max(ahead, 0), LONGEST_PAUSE), stamp

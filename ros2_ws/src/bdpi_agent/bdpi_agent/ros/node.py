@@ -3,16 +3,15 @@
 import sys
 import time
 import uuid
-from functools import partial
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message, serialize_message
-from std_msgs.msg import Int64MultiArray, String
+from std_msgs.msg import Header, Int64MultiArray, String
 from visualization_msgs.msg import MarkerArray
 
-from bdpi_agent.bags.decoding import odometry_row
 from bdpi_agent.bags.recorder import Recorder
 from bdpi_agent.options import AgentOptions
 from bdpi_agent.ros.markers import markers
@@ -28,6 +27,11 @@ from table_robot.protocol.contract import Result
 from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.task.file import Task, parse_task
 
+try:
+    from rclpy.event_handler import PublisherEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import PublisherEventCallbacks
+
 LAST_RESULT_WAIT = 0.5  # seconds that a stopping agent waits for the step under way
 HEARTBEAT_EVERY, MARKERS_EVERY, QUIET = 0.05, 0.125, 1.0  # seconds
 SILENCE = 5.0  # seconds without a result, after which the agent says that it waits
@@ -42,13 +46,11 @@ class AgentNode(Shell):
         self._recorder: Recorder | None = None
         self._pairing = contract.ResultPairing()
         self._heard_at, self._stop_by = time.monotonic(), float("inf")
-        self._command = node.create_publisher(Int64MultiArray, contract.COMMAND, messages.RELIABLE)
-        self._markers = node.create_publisher(MarkerArray, "markers", messages.RELIABLE)
-        self._diagnostics = node.create_publisher(
-            DiagnosticArray, "/diagnostics", messages.RELIABLE
-        )
+        self._command = self._publisher(Int64MultiArray, contract.COMMAND)
+        self._markers = self._publisher(MarkerArray, "markers")
+        self._diagnostics = self._publisher(DiagnosticArray, "/diagnostics")
+        self._heartbeat = self._publisher(String, contract.HEARTBEAT)
         node.create_subscription(String, contract.TASK, self._on_task, messages.LATCHED)
-        self._heartbeat = node.create_publisher(String, contract.HEARTBEAT, messages.RELIABLE)
         self._name, self._marked_at = String(data=uuid.uuid4().hex), 0.0
         steady_timer(node, HEARTBEAT_EVERY, self._on_timer)
         steady_timer(node, 1.0, self._publish_diagnostics)
@@ -68,6 +70,14 @@ class AgentNode(Shell):
             self._trainer.close()
             self._progress.close()
 
+    def _publisher(self, kind: Any, topic: str) -> Any:
+        """It has no handlers for QoS events, which the executor would poll on every turn.
+
+        A subscriber whose QoS does not match still gets its own warning.
+        """
+        events = PublisherEventCallbacks(use_default_callbacks=False)
+        return self._node.create_publisher(kind, topic, messages.RELIABLE, event_callbacks=events)
+
     def _on_task(self, message: String) -> None:
         task, options = parse_task(message.data, "the body's task"), self._options
         if self._task:
@@ -86,9 +96,8 @@ class AgentNode(Shell):
         if not (options.no_record or self.done):
             self._recorder = Recorder(run.folder / layout.BAG, self._node.get_namespace())
             self._recorder.add(contract.TASK, serialize_message(message))
-            record = partial(self._record, contract.ODOM)
             self._node.create_subscription(
-                Odometry, contract.ODOM, record, messages.RELIABLE, raw=True
+                Odometry, contract.ODOM, self._on_odometry, messages.RELIABLE, raw=True
             )
         for kind, topic, take in (
             (Odometry, contract.MOTION_ODOM, self._on_pose),
@@ -96,10 +105,15 @@ class AgentNode(Shell):
         ):
             self._node.create_subscription(kind, topic, take, messages.LATCHED, raw=True)
 
+    def _on_odometry(self, data: bytes) -> None:
+        """It is only recorded, so no more is deserialised than the header that it begins with."""
+        stamp = deserialize_message(data, Header).stamp
+        self._record(contract.ODOM, data, stamp.sec * 10**9 + stamp.nanosec)
+
     def _on_pose(self, data: bytes) -> None:
-        self._record(contract.MOTION_ODOM, data)
-        stamp, numbers, _ = odometry_row(data, ros1=False)
-        if result := self._pairing.add_pose(stamp, contract.planar_pose(*numbers[:6])):
+        message = deserialize_message(data, Odometry)
+        self._record(contract.MOTION_ODOM, data, stamp := contract.nanoseconds(message))
+        if result := self._pairing.add_pose(stamp, contract.read_pose(message.pose.pose)):
             self._on_result(result)
 
     def _on_values(self, data: bytes) -> None:
@@ -118,9 +132,9 @@ class AgentNode(Shell):
         self._show()
         self.done = self._agent.finished
 
-    def _record(self, topic: str, data: bytes) -> None:
+    def _record(self, topic: str, data: bytes, stamp: int | None = None) -> None:
         if self._recorder:
-            self._recorder.add(topic, data)
+            self._recorder.add(topic, data, stamp)
 
     def _on_timer(self) -> None:
         if self._task:
