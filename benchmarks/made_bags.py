@@ -22,13 +22,14 @@ def twist(linear: float, angular: float, store=STORE):
 
 
 def odometry(sample: Sample, frame: str = "odom", child: str = "base_link", store=STORE):
+    """A yaw of None gives a quaternion of zeros."""
     (time, pose, linear, angular), types = sample, store.types
     stamp = types["builtin_interfaces/msg/Time"](*divmod(EPOCH * 10**9 + round(time * 1e9), 10**9))
     header = types["std_msgs/msg/Header"](*[7] * (store is STORE1), stamp, frame)
-    half = pose.yaw / 2
+    heading = (0, 0) if pose.yaw is None else (math.sin(pose.yaw / 2), math.cos(pose.yaw / 2))
     place = types["geometry_msgs/msg/Pose"](
         types["geometry_msgs/msg/Point"](pose.x, pose.y, 0),
-        types["geometry_msgs/msg/Quaternion"](0, 0, math.sin(half), math.cos(half)),
+        types["geometry_msgs/msg/Quaternion"](0, 0, *heading),
     )
     return types[ODOMETRY](
         header,

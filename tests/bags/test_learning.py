@@ -3,11 +3,13 @@
 import json
 import sys
 
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bdpi import BDPI
 from bdpi.storage import archive
 from bdpi_agent.bags.contents import read_bag
 from bdpi_agent.bags.experience import experience
@@ -25,6 +27,19 @@ def steps_of(tmp_path, samples, task=TASK, **options):
     return experience(
         read_bag(write_bag(tmp_path / "bag", {"/odom": samples})), task, BagOptions(**options)
     )
+
+
+def greedy_dockings(run):
+    """From how many of 20 varied starts the policy docks alone, with no exploration."""
+    env, docked = gymnasium.make("table_sim:bdpi/Table-v0", start="varied"), 0
+    agent = BDPI.load(run)
+    for seed in range(20):
+        obs, reward, over = env.reset(seed=seed)[0], 0.0, False
+        for _ in range(400):
+            if not over:
+                obs, reward, over, *_ = env.step(agent.predict(obs, deterministic=True)[0])
+        docked += reward == TASK.rewards.docked
+    return docked
 
 
 def straight(start, count, time=0.0, speed=0.1):
@@ -60,7 +75,7 @@ def test_a_drive_is_put_into_the_arena_in_each_of_three_ways(tmp_path, place):
         (t, frame.then(pose), *v) for t, pose, *v in straight(TASK.dock.pose.moved(-0.3), 61)
     ]
     where = {"ends_docked": True, "dock_at": frame.then(TASK.dock.pose), "arena_at": frame}
-    steps, left_out = steps_of(tmp_path, samples, **{place: where[place]})
+    steps, _, left_out, _ = steps_of(tmp_path, samples, **{place: where[place]})
     assert steps["obs"][0] == pytest.approx(np.array(TASK.dock.pose.moved(-0.3)), abs=1e-5)
     assert steps["reward"].tolist() == [0] * 45 + [100]
     assert left_out == ["14 steps that began in the dock"]
@@ -70,7 +85,7 @@ def test_no_step_spans_a_gap_a_jump_or_reversing(tmp_path):
     samples = straight(Pose(0.1, 0.2, 0), 21) + straight(Pose(0.25, 0.2, 0), 21, time=3)
     samples += straight(Pose(0.35, 0.2, 0), 21, time=4.05, speed=-0.1)
     samples += straight(Pose(0.6, 0.2, 0), 21, time=5.1)
-    steps, left_out = steps_of(tmp_path, samples, arena_at=(0, 0, 0))
+    steps, _, left_out, _ = steps_of(tmp_path, samples, arena_at=(0, 0, 0))
     assert len(steps) == 40
     assert steps["obs"][steps["first"], 0] == pytest.approx([0.1, 0.25])
     for words in ("gaps (1)", "jumps (1)", "21 poses beyond a jump", "such as reversing"):
@@ -79,10 +94,8 @@ def test_no_step_spans_a_gap_a_jump_or_reversing(tmp_path):
 
 def test_a_bag_that_is_not_placed_is_refused(tmp_path, processes):
     path = write_bag(tmp_path / "bag", {"/odom": scripted_drive(TASK, 0)})
-    assert (
-        "--ends-docked"
-        in processes.bdpi("train", "--bag", path, "--run-dir", "run").ends_with(2).err
-    )
+    command = processes.bdpi("train", "--bag", path, "--task", "table", "--run-dir", "run")
+    assert "--ends-docked" in command.ends_with(2).err
     assert not (tmp_path / "run").exists()
 
 
@@ -98,21 +111,24 @@ def test_three_drives_teach_an_online_run_that_resumes_without_them(tmp_path, pr
         == 3
     )
     bags[0].rename(tmp_path / "gone")
-    assert "solved" in processes.bdpi(*train, 3000).ends_with(0).out
+    processes.bdpi(*train, 3000).ends_with(0)
+    assert greedy_dockings(tmp_path / "run") >= 18
     assert len(logged(tmp_path / "run")) == 3000
     assert int(episodes(tmp_path / "run")[0]["total_steps"]) == 100
     (tmp_path / "run" / "imported.log").write_bytes(b"")
     assert "imported.log is damaged" in processes.bdpi(*train, 3001).ends_with(2).err
 
 
-def test_training_offline_needs_neither_ros_nor_a_simulator(tmp_path, processes):
-    path = write_bag(tmp_path / "bag", {"/odom": scripted_drive(TASK, 0)})
-    arguments = json.dumps(
-        ["train", "--bag", str(path), "--ends-docked", "--run-dir", "run", "--steps", "50"]
-    )
+def test_a_policy_is_learnt_offline_with_neither_ros_nor_a_simulator(tmp_path, processes):
+    bags = [
+        str(write_bag(tmp_path / f"drive{n}", {"/odom": scripted_drive(TASK, n)})) for n in range(3)
+    ]
+    options = ["--ends-docked", "--task", "table", "--run-dir", "run"]
+    arguments = json.dumps(["train", "--bag", *bags, *options])
     program = (
         "import sys; sys.modules.update(rclpy=None, pybullet=None, table_sim=None, torch=None);"
         f"from bdpi_agent.cli.main import main; sys.exit(main({arguments}))"
     )
     processes.start(sys.executable, "-c", program).ends_with(0)
-    assert archive.read(tmp_path / "run").about["training"]["updates"] == 50
+    assert archive.read(tmp_path / "run").about["training"]["updates"] == 5000
+    assert greedy_dockings(tmp_path / "run") >= 18

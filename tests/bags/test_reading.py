@@ -77,6 +77,8 @@ def test_a_public_bag_gives_its_right_answer(test_data, info, name, topic, count
     assert found["distance_m"] == pytest.approx(distance, abs=0.006)
     assert not ends or found["first_pose"] + found["last_pose"] == pytest.approx(ends, abs=1e-3)
     assert found["transitions"] > distance / 0.005 * 0.9
+    jumps = [line for line in found["left_out"] if "jumps" in line]
+    assert jumps == ["the path across jumps (1)"] * (name == "tb3-odom-reset")
 
 
 def test_public_bags_without_odometry_open_and_list_their_topics(test_data, info):

@@ -152,7 +152,7 @@ def test_a_full_disk_is_reported_and_harms_neither_bag_nor_run(processes, tmp_pa
     assert_same(kept, log[: len(kept)])
 
 
-def test_a_replay_shows_the_run_and_a_second_opinion(processes, probe, run):
+def test_a_replay_shows_the_run_and_where_a_policy_differs(processes, probe, run):
     results, markers = probe.results("replay"), probe.watch(MarkerArray, "/replay/markers")
     command = processes.bdpi("replay", run, "--speed", 300, "--model", run, "--delay", 4)
     command.ends_with(0)

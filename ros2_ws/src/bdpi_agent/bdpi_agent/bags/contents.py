@@ -28,8 +28,9 @@ OURS = {
 
 @dataclass
 class Contents:
-    """`odometry` has the columns stamp, x, y, yaw, speed and turning rate, in the order written."""
+    """The columns of `odometry` are stamp, x, y, yaw, speed, turning rate and log time."""
 
+    path: str | Path
     topics: list[Topic]
     warnings: list[str]
     odom_topic: str | None
@@ -37,15 +38,28 @@ class Contents:
     in_arena: bool  # whether the odometry is in the arena's frame
     results: list[Result]
     task: Task | None
+    end: float | None  # the log time of the last message on any topic; None if the end is lost
 
     @cached_property
     def track(self) -> Track:
         """The odometry as a path."""
         return Track(self.odometry)
 
-    def task_for(self, name: str | None) -> Task:
-        """The task that a user names, or else the recorded one, or else Table."""
-        return self.task if self.task and not name else load_task(name)
+    def task_for(self, name: str | None) -> Task | None:
+        """The task that a user names, or else the recorded one."""
+        return load_task(name) if name else self.task
+
+    def require_odometry(self) -> None:
+        """Refuse a bag that has no pose to learn from or to show."""
+        if not self.odom_topic:
+            present = [topic.name for topic in self.topics if topic.count]
+            raise ValueError(f"{self.path} holds no odometry, only {present}")
+        if not len(self.track.poses):
+            raise ValueError(f"{self.path}: no pose on {self.odom_topic} is finite with a heading")
+
+    def unknown_task(self) -> ValueError:
+        """The refusal for whatever needs a task and has none."""
+        return ValueError(f"{self.path} does not say which task it is for: give one with --task")
 
 
 class _Body:
@@ -66,14 +80,14 @@ def our_name(topic: str, kind: str) -> str | None:
 
 
 def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
-    """Read a bag once through. No other topic is decoded."""
+    """Read a bag once through, in the order written. No other topic is decoded."""
     catalogue = Catalogue(lambda name, kind: kind == decoding.ODOMETRY or our_name(name, kind))
     rows: dict[str, array[float]] = defaultdict(lambda: array("d"))
     frames: dict[str, bytes] = {}
     bodies: dict[str, _Body] = defaultdict(_Body)
     roles: dict[Topic, str | None] = {}
     unreadable, nobody = 0, _Body()
-    for topic, _, data in messages(path, catalogue):
+    for topic, logged, data in messages(path, catalogue):
         if topic not in roles:
             roles[topic] = None if topic.ros1 else our_name(topic.name, topic.type)
         name = roles[topic]
@@ -82,7 +96,7 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
             if topic.type == decoding.ODOMETRY:
                 stamp, numbers, frames[topic.name] = decoding.odometry_row(data, topic.ros1)
                 pose, speed = contract.planar_pose(*numbers[:6]), math.hypot(numbers[6], numbers[7])
-                rows[topic.name].extend((stamp / 1e9, *pose, speed, abs(numbers[8])))
+                rows[topic.name].extend((stamp / 1e9, *pose, speed, abs(numbers[8]), logged / 1e9))
                 if name:
                     body.keep(body.pairing.add_pose(stamp, pose))
             elif name == contract.MOTION_RESULT:
@@ -94,23 +108,25 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
     if unreadable:
         catalogue.warnings.append(f"{unreadable} messages could not be decoded")
 
-    chosen = _choose(path, list(rows), odom_topic)
-    active = {prefix: body for prefix, body in bodies.items() if body.results}
-    own = [
-        prefix
-        for prefix in active
-        if chosen in (prefix + contract.ODOM, prefix + contract.MOTION_ODOM)
-    ]
-    body = active[own[0]] if own else nobody
-    if len(active) == 1 and not odom_topic:
-        (body,) = active.values()
+    # A body's own odometry is in the arena's frame, as its results are; its base's is not.
+    active = [prefix for prefix, body in bodies.items() if body.results]
+    own = [name for name in rows if [_namespace(name)] == active]
+    chosen = _choose(path, own if own and not odom_topic else list(rows), odom_topic)
+    body = bodies.get(_namespace(chosen or ""), nobody)
     tasks = {parse_task(text, f"the task in {path}") for text in body.tasks}
     if len(tasks) > 1:
         raise ValueError(f"{path} holds more than one task: record each in a bag of its own")
-    table = np.frombuffer(rows[chosen or ""]).reshape(-1, 6)
+    table = np.frombuffer(rows[chosen or ""]).reshape(-1, 7)
     in_arena = frames.get(chosen or "", b"").rstrip(b"\0") == contract.ARENA_FRAME.encode()
     topics, task = list(catalogue.topics.values()), next(iter(tasks), None)
-    return Contents(topics, catalogue.warnings, chosen, table, in_arena, body.results, task)
+    end = None if catalogue.end is None else catalogue.end / 1e9
+    results = body.results if in_arena else []
+    return Contents(path, topics, catalogue.warnings, chosen, table, in_arena, results, task, end)
+
+
+def _namespace(odom_topic: str) -> str:
+    """What comes before the contract's name in one of a body's two odometry topics."""
+    return odom_topic.removesuffix(our_name(odom_topic, decoding.ODOMETRY) or contract.ODOM)
 
 
 def _choose(path: str | Path, found: list[str], asked: str | None) -> str | None:

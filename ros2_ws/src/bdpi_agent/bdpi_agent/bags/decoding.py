@@ -30,7 +30,8 @@ def typestore() -> Any:
 def odometry_row(data: bytes, ros1: bool) -> tuple[int, tuple[float, ...], bytes]:
     """An Odometry's stamp in ns; its x, y, quaternion and velocity (x, y, yaw); and its frame.
 
-    There are millions of these, and only nine of their 85 numbers matter.
+    A bag may hold millions of these, and only nine of their 85 numbers matter. `rosbags` decodes
+    the same values, but takes about 15 times as long over each message.
     """
     header, length, numbers = _LAYOUTS["<" if ros1 or data[1:2] == b"\1" else ">"]
     seconds, nanos, frame_size = header.unpack_from(data, 4)  # after `seq`, or CDR's own header

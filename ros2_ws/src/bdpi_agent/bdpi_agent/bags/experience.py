@@ -10,7 +10,7 @@ from bdpi.networks.base import Array
 from bdpi.preprocessing.spaces import Spaces
 from bdpi_agent.bags.contents import Contents
 from bdpi_agent.bags.following import follow
-from bdpi_agent.bags.placement import ORIGIN, arena_frame
+from bdpi_agent.bags.placement import ORIGIN, arena_frame, ends_in_motion, is_placed_by_its_end
 from bdpi_agent.bags.track import Track
 from bdpi_agent.options import BagOptions
 from bdpi_agent.training.steps import step_row
@@ -18,6 +18,9 @@ from table_robot.geometry import Pose
 from table_robot.protocol.contract import StepFinder
 from table_robot.task.file import Outcome, Task
 from table_robot.task.observations import spaces_of
+
+NO_DOCKING = "it is said to end docked, but no step enters the dock"
+IN_MOTION = "the robot still moves at the end, so the dock is put where the recording stopped"
 
 
 class Step(NamedTuple):
@@ -31,27 +34,26 @@ class Step(NamedTuple):
 
 
 class Experience(NamedTuple):
-    """Steps as the learner takes them, and what was left out of them, in words."""
+    """Steps as the learner takes them; in words, what was left out and what is in doubt."""
 
     steps: Array
+    dockings: int
     left_out: list[str]
+    warnings: list[str]
 
 
 def experience(bag: Contents, task: Task, options: BagOptions) -> Experience:
     """The recorded steps if the task still has their actions, or else steps along the path."""
     notes: list[str] = []
-    recorded = bag.task or task
     if (numbers := _renumbering(bag, task)) is not None:
-        steps: Iterable[Step] = _recorded_steps(bag, numbers)
+        steps: Iterable[Step] = _recorded_steps(bag, numbers, notes)
     else:
         steps = _followed_steps(bag.track, task, arena_frame(bag, task, options), options, notes)
     # The body may have known better than the pose does, from the dock's own signal.
-    trusted = (
-        numbers is not None
-        and bag.task
-        and (recorded.arena, recorded.dock) == (task.arena, task.dock)
-    )
+    same_goal = bag.task and (bag.task.arena, bag.task.dock) == (task.arena, task.dock)
+    trusted = numbers is not None and same_goal
     skipped: Counter[Outcome] = Counter()
+    kept: Counter[Outcome] = Counter()
 
     def rows() -> Iterator[tuple[object, ...]]:
         broken = False
@@ -63,17 +65,17 @@ def experience(bag: Contents, task: Task, options: BagOptions) -> Experience:
                 now = task.judge(after, 0)
                 outcome = now if now.terminal or outcome is not Outcome.TIMEOUT else outcome
             yield step_row(task, before, action, after, outcome, first or broken)
-            broken = outcome.ends_episode
+            kept[outcome], broken = kept[outcome] + 1, outcome.ends_episode
 
     table = np.fromiter(rows(), Spaces.of(*spaces_of(task)).step_dtype)
     places = {Outcome.DOCKED: "in the dock", Outcome.OUT_OF_BOUNDS: "outside the arena"}
     notes += [f"{count:,} steps that began {places[was]}" for was, count in skipped.items()]
-    return Experience(table, notes)
-
-
-def dockings(steps: Array, task: Task) -> int:
-    """How many of these steps dock."""
-    return int((steps["terminated"] & (steps["reward"] == task.rewards.docked)).sum())
+    warnings = list(bag.warnings)
+    if options.ends_docked and not kept[Outcome.DOCKED]:
+        warnings.append(NO_DOCKING)
+    elif is_placed_by_its_end(bag, options) and ends_in_motion(bag, task.dock):
+        warnings.append(IN_MOTION)
+    return Experience(table, kept[Outcome.DOCKED], notes, warnings)
 
 
 def _renumbering(bag: Contents, task: Task) -> dict[int, int] | None:
@@ -85,11 +87,17 @@ def _renumbering(bag: Contents, task: Task) -> dict[int, int] | None:
     return dict(enumerate(map(new.index, old))) if set(old) <= set(new) else None
 
 
-def _recorded_steps(bag: Contents, numbers: dict[int, int]) -> Iterator[Step]:
-    finder = StepFinder()
+def _recorded_steps(bag: Contents, numbers: dict[int, int], notes: list[str]) -> Iterator[Step]:
+    finder, unknown, broken = StepFinder(), 0, False
     for result in bag.results:
-        if (found := finder.add(result)) and result.action in numbers:
-            yield Step(found[0], numbers[result.action], result.pose, found[1], result.outcome)
+        if not (found := finder.add(result)):
+            continue
+        if known := result.action in numbers:
+            action = numbers[result.action]
+            yield Step(found[0], action, result.pose, found[1] or broken, result.outcome)
+        unknown, broken = unknown + (not known), not known
+    if unknown:
+        notes.append(f"{unknown:,} steps with an action that the recorded task does not have")
 
 
 def _followed_steps(

@@ -22,7 +22,7 @@ register_jitable(arc_end)
 
 @compiled
 def _best_action(moves: Array, ahead: float, turn: float, stride: float, swing: float) -> int:
-    """The action that most reduces what is left, or -1. Turns need more, so as not to dither."""
+    """The action that most reduces what is left, or -1. Turns need more, or they alternate."""
     best, most = -1, 0.0
     for action in range(len(moves)):
         forward, angle = moves[action, 0], moves[action, 1]
@@ -36,21 +36,31 @@ def _best_action(moves: Array, ahead: float, turn: float, stride: float, swing: 
 
 
 @compiled
+def _along_arc(dx: float, dy: float, turn: float, share: float) -> tuple[float, float]:
+    """How far a share of a move leads. Between sparse samples a robot drives arcs, not chords."""
+    scale = np.sin(share * turn / 2) / np.sin(turn / 2) if abs(turn) > 1e-9 else share
+    cos, sin = np.cos((share - 1) * turn / 2), np.sin((share - 1) * turn / 2)
+    return scale * (dx * cos - dy * sin), scale * (dx * sin + dy * cos)
+
+
+@compiled
 def _follow(
     path: Array, moves: Array, stride: float, swing: float, steps: Array
 ) -> tuple[int, float]:
     """Fill rows of `steps` with (x, y, yaw, action, first); return their count and metres lost."""
     x, y, yaw = path[0, 0], path[0, 1], path[0, 2]
     count, lost, first = 0, 0.0, 1.0
-    for k in range(1, len(path)):
-        end_x, end_y, end_yaw = path[k, 0], path[k, 1], path[k, 2]
-        dx, dy, turn = end_x - path[k - 1, 0], end_y - path[k - 1, 1], end_yaw - path[k - 1, 2]
+    for k in range(1, len(path) + 1):
+        last = k == len(path)  # a move on the spot, to the heading that the path ends with
+        start, end = path[k - 1], path[k - last]
+        dx, dy, turn = end[0] - start[0], end[1] - start[1], end[2] - start[2]
+        middle = start[2] + turn / 2
+        sense = 0.0 if last else 1.0 if dx * np.cos(middle) + dy * np.sin(middle) >= 0 else -1.0
         parts = int(2 * max(np.hypot(dx, dy) / stride, abs(turn) / swing)) + 1
-        for part in range(parts - 1, -1, -1):
-            back = part / parts
-            tx, ty, heading = end_x - back * dx, end_y - back * dy, end_yaw - back * turn
+        for part in range(1, parts + 1):
+            tx, ty = _along_arc(dx, dy, turn, part / parts)
+            tx, ty, heading = start[0] + tx, start[1] + ty, start[2] + turn * part / parts
             cos, sin = np.cos(heading), np.sin(heading)
-            sense = 1.0 if dx * cos + dy * sin >= 0 else -1.0
             while count < len(steps):
                 aside = (ty - y) * cos - (tx - x) * sin
                 wanted = heading + sense * np.arctan(aside / (LOOK_AHEAD * stride))

@@ -6,6 +6,12 @@ from typing import Any
 from bdpi_agent.bags.contents import Contents, read_bag
 from bdpi_agent.bags.placement import UNPLACED, is_placed
 from bdpi_agent.options import BagInfoOptions
+from table_robot.task.file import load_task
+
+NO_TASK = (
+    "the task is not known, so transitions only measure the whole path, in steps as large as "
+    "those of `table`; to count what can be learnt, give --task"
+)
 
 
 def info(options: BagInfoOptions) -> None:
@@ -18,7 +24,8 @@ def info(options: BagInfoOptions) -> None:
     for topic in found["topics"]:
         print("{messages:>10,}  {name}  {type}".format(**topic).translate(dict.fromkeys(range(32))))
     if not found["first_pose"]:
-        print("The bag holds no odometry, so nothing can be learnt from it.")
+        lacking = "valid pose" if bag.odom_topic else "odometry"
+        print(f"The bag holds no {lacking}, so nothing can be learnt from it.")
     else:
         first, last = (
             "({:.3f}, {:.3f}, {:.3f})".format(*found[key]) for key in ("first_pose", "last_pose")
@@ -49,21 +56,19 @@ def summary(bag: Contents, options: BagInfoOptions) -> dict[str, Any]:
         "warnings": bag.warnings,
         "transitions": 0,
         "dockings": None,
-        "left_out": [],
+        "left_out": track.breaks(),
     } | (_learnable(bag, options) if len(track.poses) else {})
 
 
 def _learnable(bag: Contents, options: BagInfoOptions) -> dict[str, Any]:
-    from bdpi_agent.bags.experience import dockings, experience
+    from bdpi_agent.bags.experience import experience
     from bdpi_agent.bags.following import count_steps
 
     task = bag.task_for(options.task)
-    if is_placed(bag, options):
-        steps, left_out = experience(bag, task, options)
-        return {"transitions": len(steps), "dockings": dockings(steps, task), "left_out": left_out}
-    warnings = [
-        *bag.warnings,
-        f"transitions are counted along the whole path; to learn, {UNPLACED}",
-    ]
-    count = sum(count_steps(poses, task) for _, poses in bag.track.pieces())
-    return {"transitions": count, "left_out": bag.track.breaks(), "warnings": warnings}
+    if task and is_placed(bag, options):
+        found = experience(bag, task, options)._asdict()
+        return {"transitions": len(found.pop("steps")), **found}
+    warning = f"transitions are counted along the whole path; to learn, {UNPLACED}"
+    measure = task or load_task("table")
+    count = sum(count_steps(poses, measure) for _, poses in bag.track.pieces())
+    return {"transitions": count, "warnings": [*bag.warnings, warning if task else NO_TASK]}

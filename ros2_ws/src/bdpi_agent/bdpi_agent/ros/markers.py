@@ -11,20 +11,22 @@ from table_robot.protocol import contract, messages
 from table_robot.task.file import Task
 
 MOST_POINTS = 200
+LINE_WIDTH = 0.01  # of the arena's longer side, or in metres where there is no arena
 RED, GREY, GREEN, BLUE = (0.9, 0.1, 0.1), (0.8, 0.8, 0.8), (0.2, 0.7, 0.35), (0.16, 0.38, 0.75)
 
 
-def markers(task: Task, trail: Sequence[Pose], disputed: Sequence[Pose] = ()) -> MarkerArray:
+def markers(task: Task | None, trail: Sequence[Pose], disputed: Sequence[Pose] = ()) -> MarkerArray:
     """Markers in the arena's frame. Their stamp is zero, which RViz reads as the present."""
-    width, height, side = task.arena.width, task.arena.height, 2 * task.dock.tolerance
-    size, origin = 0.01 * max(width, height), Pose(0, 0, 0)
-    arrow = (10 * size, 2 * size, 2 * size)
-    corners = [(0, 0), (width, 0), (width, height), (0, height), (0, 0)]
-    shown = [
-        _marker("arena", Marker.LINE_STRIP, origin, (size, 0, 0), GREY, corners),
-        _marker("dock", Marker.CUBE, task.dock.pose._replace(yaw=0), (side, side, size / 4), GREEN),
-        _marker("dock_heading", Marker.ARROW, task.dock.pose, arrow, GREEN),
-    ]
+    size = LINE_WIDTH * (max(task.arena.width, task.arena.height) if task else 1.0)
+    origin, arrow, shown = Pose(0, 0, 0), (10 * size, 2 * size, 2 * size), []
+    if task:
+        width, height, side = task.arena.width, task.arena.height, 2 * task.dock.tolerance
+        corners, dock = [(0, 0), (width, 0), (width, height), (0, height), (0, 0)], task.dock.pose
+        shown += [
+            _marker("arena", Marker.LINE_STRIP, origin, (size, 0, 0), GREY, corners),
+            _marker("dock", Marker.CUBE, dock._replace(yaw=0), (side, side, size / 4), GREEN),
+            _marker("dock_heading", Marker.ARROW, dock, arrow, GREEN),
+        ]
     if trail:
         path = [pose[:2] for pose in (*list(trail)[:: len(trail) // MOST_POINTS + 1], trail[-1])]
         shown.append(_marker("robot", Marker.ARROW, trail[-1], arrow, BLUE))

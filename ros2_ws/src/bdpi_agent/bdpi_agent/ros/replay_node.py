@@ -19,19 +19,23 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Int64MultiArray, String
 from visualization_msgs.msg import MarkerArray
 
+from bdpi.storage import archive
 from bdpi_agent.bags import decoding
-from bdpi_agent.bags.contents import our_name, read_bag
+from bdpi_agent.bags.contents import Contents, our_name, read_bag
 from bdpi_agent.bags.formats import messages
 from bdpi_agent.bags.formats.common import Catalogue, Topic
 from bdpi_agent.bags.placement import ORIGIN, arena_frame, is_placed
-from bdpi_agent.bags.second_opinion import second_opinion
+from bdpi_agent.bags.policy_comparison import compare_policy
 from bdpi_agent.options import PlaybackOptions
 from bdpi_agent.ros.markers import markers
+from bdpi_agent.runs.folders import stored_task
+from bdpi_agent.runs.models import find_model
 from table_robot.geometry import Pose
 from table_robot.protocol import contract
 from table_robot.protocol.messages import LATCHED, RELIABLE
 from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.ros.topics import type_name
+from table_robot.task.file import Task
 
 KINDS = {
     type_name(kind): kind
@@ -44,6 +48,25 @@ BURST = 200  # messages, between which signals are attended to
 DEPTH = 5 * BURST  # kept for resending: a fast replay outruns the queue of a live topic
 
 
+def _task_to_show(bag: Contents, options: PlaybackOptions) -> Task | None:
+    """Only the window and a policy comparison need one."""
+    task = bag.task_for(options.task)
+    if not task and options.model and not bag.in_arena:  # one of ours had a task of its own
+        task = stored_task(archive.read(find_model(options.model)))
+    if not task and (options.gui or options.model):
+        raise bag.unknown_task()
+    return task
+
+
+def _origin(bag: Contents, task: Task | None, options: PlaybackOptions) -> Pose:
+    """A path that is not placed in the arena is shown from the task's start."""
+    if not task:
+        return ORIGIN
+    if is_placed(bag, options):
+        return arena_frame(bag, task, options)
+    return Pose(*bag.track.poses[0].tolist()).then(ORIGIN.seen_from(task.start.pose))
+
+
 class Replay(Shell):
     """Every topic is published below this node's namespace, where no base and no driver listens."""
 
@@ -52,12 +75,10 @@ class Replay(Shell):
             raise ValueError("a replay keeps to a namespace that begins with `replay`")
         self._node, self._options = node, options
         self._bag = bag = read_bag(options.bag, options.odom_topic)
-        if not len(poses := bag.track.poses):
-            raise ValueError(f"{options.bag} holds no odometry")
-        self._task = task = bag.task_for(options.task)
-        at_start = Pose(*poses[0].tolist()).then(ORIGIN.seen_from(task.start.pose))
-        self._origin = arena_frame(bag, task, options) if is_placed(bag, options) else at_start
-        self._disputed = second_opinion(bag, task, options) if options.model else []
+        bag.require_odometry()
+        self._task = task = _task_to_show(bag, options)
+        self._origin = _origin(bag, task, options)
+        self._disputed = compare_policy(bag, task, options) if task and options.model else []
         self._prefix = next(
             (
                 t.name.removesuffix(contract.TASK)
@@ -71,9 +92,9 @@ class Replay(Shell):
             (t.name, t.type): self._publisher(t) for t in bag.topics if t.count and t.type in KINDS
         }
         self._markers = node.create_publisher(MarkerArray, "markers", RELIABLE)
-        self._poses, self._played = poses, 0
+        self._played = self._valid_played = 0
         self._world: Any = None
-        if options.gui:
+        if task and options.gui:
             from table_sim.physics.world import World
 
             self._world = World(task, gui=True)
@@ -116,14 +137,15 @@ class Replay(Shell):
         self.done = True
 
     def _publish(self, topic: Topic, data: bytes) -> None:
+        if topic.name == self._bag.odom_topic:
+            self._valid_played += int(self._bag.track.valid[self._played :][:1].sum())
+            self._played += 1
         with contextlib.suppress(struct.error, SerdeError):  # a message that is damaged
             data = decoding.as_cdr(data, topic.type, topic.ros1)
-            if topic.name == self._bag.odom_topic:
-                self._played += 1
             self._publishers[topic.name, topic.type].publish(data)
 
     def _show(self) -> None:
-        recent = self._poses[: self._played][-LONGEST_TRAIL:]
+        recent = self._bag.track.poses[: self._valid_played][-LONGEST_TRAIL:]
         trail = [Pose(*pose).seen_from(self._origin) for pose in recent[::-10][::-1].tolist()]
         if self._markers.get_subscription_count():
             self._markers.publish(markers(self._task, trail, self._disputed))

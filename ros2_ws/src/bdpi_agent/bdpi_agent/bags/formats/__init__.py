@@ -1,8 +1,7 @@
 """The messages of a bag, in the order in which they were written.
 
-`metadata.yaml` is never trusted: the storage files say all that is needed. Ready-made readers
-sort by log time, which shuffles a recording after a clock reset, and give up on a file that was
-cut off, so the containers are walked here.
+`metadata.yaml` is never trusted: the storage files say all that is needed. Each reader's
+docstring says what it recovers that the `mcap` and `rosbags` libraries lose.
 """
 
 import re

@@ -35,6 +35,7 @@ class Catalogue:
         self._wants = wants
         self.topics: dict[tuple[str, str], Topic] = {}
         self.warnings: list[str] = []
+        self.end: int | None = 0  # the last message's log time; None if damage follows it
 
     def topic(self, name: str, kind: str, encoding: str) -> Topic:
         """The one entry for this name and type. Types are named as in ROS 2."""
@@ -44,6 +45,7 @@ class Catalogue:
 
     def damaged(self, file: Path) -> None:
         """Note that part of a file could not be read."""
+        self.end = None
         warning = f"{file.name} is cut off or damaged; what is whole in it was read"
         if warning not in self.warnings:
             self.warnings.append(warning)

@@ -1,4 +1,9 @@
-"""Walking an MCAP file from its start, so that it needs no index and no end."""
+"""Walking an MCAP file from its start, so that it needs no index and no end.
+
+`mcap` parses the chunks, schemas and channels. Its `StreamReader` is not used, because it drops
+every whole message of a chunk that was cut off, stops for good at a damaged chunk, and unpacks a
+chunk of any size. tests/bags/test_libraries.py measures these losses.
+"""
 
 import io
 import struct
@@ -11,7 +16,7 @@ import lz4.frame
 from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
 from mcap.opcode import Opcode
-from mcap.records import Channel, Schema
+from mcap.records import Channel, Chunk, Schema
 
 from bdpi_agent.bags.formats.common import (
     LARGEST_RECORD,
@@ -24,8 +29,8 @@ from bdpi_agent.bags.formats.common import (
 )
 
 MAGIC = b"\x89MCAP0\r\n"
-RECORD, MESSAGE, CHUNK = struct.Struct("<BQ"), struct.Struct("<H4xQ8x"), struct.Struct("<16xQII")
-BAD = (struct.error, McapError, KeyError, ValueError, RuntimeError)
+RECORD, MESSAGE = struct.Struct("<BQ"), struct.Struct("<H4xQ8x")
+BAD = (struct.error, McapError, KeyError, ValueError, RuntimeError, OverflowError)
 _MESSAGE = int(Opcode.MESSAGE)
 
 
@@ -49,16 +54,13 @@ def read(file: Path, stream: IO[bytes], _: bool, catalogue: Catalogue) -> Iterat
 
 
 def _unpack_chunk(body: bytes, whole: bool) -> bytes:
-    size, crc, name_size = CHUNK.unpack_from(body)
-    compression, data = (
-        body[CHUNK.size : CHUNK.size + name_size],
-        body[CHUNK.size + name_size + 8 :],
-    )
+    chunk = Chunk.read(ReadDataStream(io.BytesIO(body)))
+    data, size, crc = chunk.data, chunk.uncompressed_size, chunk.uncompressed_crc
     if size > LARGEST_RECORD:
         raise ValueError("chunk too large")
-    if compression == b"zstd":
+    if chunk.compression == "zstd":
         data = unzstd(io.BytesIO(data)).read(size)
-    elif compression == b"lz4":
+    elif chunk.compression == "lz4":
         data = lz4.frame.LZ4FrameDecompressor().decompress(data, size)
     if whole and (len(data) != size or (crc and zlib.crc32(data) != crc)):
         raise ValueError("chunk damaged")
@@ -81,7 +83,7 @@ class _Records:
             if opcode == _MESSAGE:
                 channel, time = MESSAGE.unpack_from(data, start)
                 topic = channels[channel]
-                topic.count += 1
+                topic.count, self._catalogue.end = topic.count + 1, time
                 if topic.wanted:
                     yield topic, time, unpacked(data[start + MESSAGE.size : end])
             elif opcode == Opcode.SCHEMA:

@@ -1,4 +1,9 @@
-"""Reading a rosbag2 SQLite file, without ever writing beside it."""
+"""Reading a rosbag2 SQLite file, without ever writing beside it.
+
+`rosbags` reads nothing of a file that was cut off, misses the rows that wait in a `-wal` file, and
+sorts by log time, which interleaves the parts before and after a clock reset.
+tests/bags/test_libraries.py measures these losses.
+"""
 
 import shutil
 import sqlite3
@@ -29,7 +34,14 @@ def read(file: Path, stream: IO[bytes], packed: bool, catalogue: Catalogue) -> I
         try:
             database = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
             yield from _rows(database, catalogue)
-        except (sqlite3.DatabaseError, KeyError, TypeError, AttributeError):
+        except (
+            sqlite3.DatabaseError,
+            KeyError,
+            TypeError,
+            AttributeError,
+            ValueError,
+            OverflowError,
+        ):
             catalogue.damaged(file)
 
 
@@ -44,7 +56,7 @@ def _rows(database: sqlite3.Connection, catalogue: Catalogue) -> Iterator[Messag
     data = f"CASE WHEN topic_id IN ({wanted}) THEN data END"  # so that images are never loaded
     rows = database.execute(f"SELECT topic_id, timestamp, {data} FROM messages ORDER BY rowid")
     for number, time, content in rows:
-        topic = topics[number]
-        topic.count += 1
+        topic, time = topics[number], int(time)
+        topic.count, catalogue.end = topic.count + 1, time
         if content is not None:
             yield topic, time, unpacked(content)

@@ -1,4 +1,4 @@
-"""Where a policy would have acted otherwise than the recording did."""
+"""Policy comparison: where a policy would have acted otherwise than the recording did."""
 
 from collections import Counter
 
@@ -13,7 +13,7 @@ from table_robot.task.file import Task
 from table_robot.task.observations import spaces_of
 
 
-def second_opinion(bag: Contents, task: Task, options: PlaybackOptions) -> list[Pose]:
+def compare_policy(bag: Contents, task: Task, options: PlaybackOptions) -> list[Pose]:
     """Print how often the greedy policy disagrees, and return the poses at which it does."""
     assert options.model
     stored, steps = archive.read(find_model(options.model)), experience(bag, task, options).steps
