@@ -3,6 +3,7 @@
 import sys
 import time
 import uuid
+from collections.abc import Callable
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -28,9 +29,9 @@ from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.task.file import Task, parse_task
 
 try:
-    from rclpy.event_handler import PublisherEventCallbacks
+    from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 except ImportError:  # Humble
-    from rclpy.qos_event import PublisherEventCallbacks
+    from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
 
 LAST_RESULT_WAIT = 0.5  # seconds that a stopping agent waits for the step under way
 HEARTBEAT_EVERY, MARKERS_EVERY, QUIET = 0.05, 0.125, 1.0  # seconds
@@ -51,6 +52,7 @@ class AgentNode(Shell):
         self._diagnostics = self._publisher(DiagnosticArray, "/diagnostics")
         self._heartbeat = self._publisher(String, contract.HEARTBEAT)
         node.create_subscription(String, contract.TASK, self._on_task, messages.LATCHED)
+        self._answer = Int64MultiArray(data=[0, 0])  # filled in for each step
         self._name, self._marked_at = String(data=uuid.uuid4().hex), 0.0
         steady_timer(node, HEARTBEAT_EVERY, self._on_timer)
         steady_timer(node, 1.0, self._publish_diagnostics)
@@ -71,12 +73,17 @@ class AgentNode(Shell):
             self._progress.close()
 
     def _publisher(self, kind: Any, topic: str) -> Any:
-        """It has no handlers for QoS events, which the executor would poll on every turn.
+        """Without handlers for QoS events, which the executor would poll on every turn.
 
-        A subscriber whose QoS does not match still gets its own warning.
+        If the QoS of a topic does not match, the node at its other end still warns.
         """
         events = PublisherEventCallbacks(use_default_callbacks=False)
         return self._node.create_publisher(kind, topic, messages.RELIABLE, event_callbacks=events)
+
+    def _subscribe(self, kind: Any, topic: str, take: Callable[[bytes], None], qos: Any) -> None:
+        """Likewise. Messages come serialised, as the recorder needs them."""
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        self._node.create_subscription(kind, topic, take, qos, event_callbacks=events, raw=True)
 
     def _on_task(self, message: String) -> None:
         task, options = parse_task(message.data, "the body's task"), self._options
@@ -96,14 +103,9 @@ class AgentNode(Shell):
         if not (options.no_record or self.done):
             self._recorder = Recorder(run.folder / layout.BAG, self._node.get_namespace())
             self._recorder.add(contract.TASK, serialize_message(message))
-            self._node.create_subscription(
-                Odometry, contract.ODOM, self._on_odometry, messages.RELIABLE, raw=True
-            )
-        for kind, topic, take in (
-            (Odometry, contract.MOTION_ODOM, self._on_pose),
-            (DiagnosticArray, contract.MOTION_RESULT, self._on_values),
-        ):
-            self._node.create_subscription(kind, topic, take, messages.LATCHED, raw=True)
+            self._subscribe(Odometry, contract.ODOM, self._on_odometry, messages.RELIABLE)
+        self._subscribe(Odometry, contract.MOTION_ODOM, self._on_pose, messages.LATCHED)
+        self._subscribe(DiagnosticArray, contract.MOTION_RESULT, self._on_values, messages.LATCHED)
 
     def _on_odometry(self, data: bytes) -> None:
         """It is only recorded, so no more is deserialised than the header that it begins with."""
@@ -125,8 +127,8 @@ class AgentNode(Shell):
         run, self._heard_at = self._agent.run, time.monotonic()
         steps = run.steps
         if (action := self._agent.on_result(result)) is not None:
-            command = serialize_message(Int64MultiArray(data=[action, result.step_id]))
-            self._command.publish(command)
+            self._answer.data[0], self._answer.data[1] = action, result.step_id
+            self._command.publish(command := serialize_message(self._answer))
             self._record(contract.COMMAND, command)
         self._trainer.on_steps(run.steps - steps)
         self._show()
