@@ -1,23 +1,22 @@
 """The driver's logic on rehearsed bases, in simulated time, scored by the true pose.
 
-python benchmarks/driver.py steps    # how right a step is, on every profile
-python benchmarks/driver.py edges    # random and edge-seeking commands
+python benchmarks/driver.py steps                   # how right a step is, on every profile
+python benchmarks/driver.py edges                   # random and edge-seeking commands
+python benchmarks/driver.py edges --sensors honest  # only the stops of a robot that is sound
+python benchmarks/driver.py edges --sensors failing # only with sensors that freeze, slide or blind
 """
 
 import argparse
-import math
-from collections import Counter
 from contextlib import closing
 
 import numpy as np
 
+from edges import HONEST, LOCALISER, seek_edges
+from sensor_failures import FAILURES, survive
 from table_robot.bases.profile_files import SHIPPED
-from table_robot.geometry import Pose, wrap
 from table_robot.options import RehearsalOptions
-from table_robot.task.file import Outcome
 from table_sim.rehearsal.bench import Bench
 
-LOCALISER = "/localiser"
 DAY = 86_400
 
 
@@ -40,47 +39,14 @@ def step_errors(base: str, steps: int, clock_offset: float, seed: int = 0) -> li
     return errors
 
 
-def seek_edges(base: str, steps: int, localiser: bool, seed: int = 0) -> dict[str, object]:
-    """Spells of random actions alternate with runs at a point outside the arena."""
-    options = RehearsalOptions(base=base, localiser=LOCALISER if localiser else None, seed=seed)
-    rng, stops, crashes, exits, worst = np.random.default_rng(seed), Counter(), 0, 0, 0.0
-    with closing(Bench(options)) as bench:
-        task, profile, body = bench.task, bench.profile, bench.body
-        target, spell = None, 0
-        for _ in range(steps):
-            if body.fault:
-                stops[body.fault.reason] += 1
-                error = [profile.homing_error / math.sqrt(2)] * 2 + [profile.homing_yaw_error]
-                bench.home_and_arm(Pose(*(rng.choice([-1, 1], 3) * error).tolist()))
-            if (spell := spell - 1) < 0:
-                spell, angle = int(rng.integers(20, 400)), rng.uniform(-math.pi, math.pi)
-                middle = Pose(task.arena.width / 2, task.arena.height / 2, angle)
-                target = middle.moved(task.arena.width) if rng.random() < 0.5 else None
-            action, reading = int(rng.integers(len(task.actions))), bench.base.read()
-            if target:
-                ahead, left, _ = target.seen_from(reading.pose)
-                turn = wrap(math.atan2(left, ahead))
-                action = task.action_towards(*((0, turn) if abs(turn) > 0.1 else (1, 0)))
-            worst = max(worst, reading.pose.distance_to(bench.true_pose) - reading.uncertainty)
-            body.command(action, body.step_id)
-            exits += any(result.outcome is Outcome.OUT_OF_BOUNDS for result in bench.settle())
-            crashes += bench.world.crashed
-        del stops["disarmed"]
-        return {
-            "crashes": crashes,
-            "closest_m": round(bench.closest, 4),
-            "left_arena": exits,
-            "rehomings": dict(stops),
-            "error_past_bound_m": round(worst, 4),
-            "robot_hours": round(bench.world.now() / 3600, 1),
-        }
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["steps", "edges"])
     parser.add_argument("--steps", type=int)
     parser.add_argument("--base", action="append")
+    parser.add_argument("--sensors", choices=["honest", "failing"])
+    parser.add_argument("--only", default="", help="the cases whose name holds this text")
+    parser.add_argument("--trials", type=int, default=10, help="of each failure")
     arguments = parser.parse_args()
     if arguments.what == "steps":
         for base in arguments.base or sorted(file.stem for file in SHIPPED.glob("*.yaml")):
@@ -90,9 +56,12 @@ def main() -> None:
                 print(f"{base}, clock {offset:+g} s: p95 {p95:.1%}, worst {worst:.1%}", flush=True)
         return
     for base in arguments.base or ["turtlebot3", "create3", "whill"]:
-        for localiser in (True, False):
-            result = seek_edges(base, arguments.steps or 100_000, localiser, seed=localiser)
-            print(base, "localiser" if localiser else "odometry alone", result, flush=True)
+        for name in HONEST if arguments.sensors != "failing" else ():
+            if arguments.only in name:
+                print(base, name, seek_edges(base, arguments.steps or 100_000, name), flush=True)
+        for name in FAILURES if arguments.sensors != "honest" else ():
+            if arguments.only in name:
+                print(base, name, survive(base, name, arguments.trials), flush=True)
 
 
 if __name__ == "__main__":

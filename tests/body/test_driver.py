@@ -1,14 +1,13 @@
 """The real driver's logic, on rehearsed bases in simulated time, scored by the true pose."""
 
 import math
-from contextlib import ExitStack, closing
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from driver import seek_edges, step_errors
+from driver import step_errors
+from edges import HONEST, seek_edges
+from helpers.driving import FORWARD, LEFT, assert_stopped, in_mid_step, step
 from helpers.runs import task_file
 from robot_learning import run_on_robot
 from table_robot.bases.base import CONTROL_PERIOD, Fault
@@ -16,52 +15,10 @@ from table_robot.bases.profile import load_base
 from table_robot.bases.profile_files import SHIPPED
 from table_robot.control.gamepad import read_gamepad
 from table_robot.geometry import Pose
-from table_robot.localisation.estimator import DriftBound
-from table_robot.options import BaseOptions, RehearsalOptions
-from table_robot.safety.collision import Obstacles
+from table_robot.options import BaseOptions
 from table_robot.task.file import Outcome, load_task
-from table_sim.rehearsal.bench import Bench
 
 PROFILES = sorted(file.stem for file in SHIPPED.glob("*.yaml"))
-LEFT, FORWARD = 0, 2
-
-
-@pytest.fixture
-def bench(tmp_path):
-    """Makes a bench, from a shipped profile with some lines added."""
-    with ExitStack() as stack:
-
-        def make(base="turtlebot3", lines="", armed=True, **options):
-            (tmp_path / "my base.yaml").write_text(f"extends: {base}\n{lines}")
-            made = Bench(RehearsalOptions(base=str(tmp_path / "my base.yaml"), **options))
-            stack.enter_context(closing(made))
-            if armed:
-                made.home_and_arm()
-            return made
-
-        yield make
-
-
-def step(bench, action):
-    bench.body.command(action, bench.body.step_id)
-    return bench.settle()
-
-
-def in_mid_step(bench):
-    bench.body.command(FORWARD, bench.body.step_id)
-    bench.wait(0.05)
-    assert bench.sent != (0, 0)
-    return bench
-
-
-def assert_stopped(bench, reason, within=0.3):
-    bench.wait(within)
-    assert (bench.body.fault.reason, bench.sent) == (reason, (0, 0))
-    bench.wait(0.4)
-    pose = bench.true_pose
-    bench.body.command(FORWARD, None)
-    bench.wait(0.5)
-    assert np.abs(bench.true_pose.seen_from(pose)).max() < 5e-4
 
 
 @pytest.mark.parametrize("base", PROFILES)
@@ -71,13 +28,13 @@ def test_steps_are_right_on_every_profile(base, clock_offset):
 
 
 @pytest.mark.parametrize("base", ["turtlebot3", "create3", "whill"])
-@pytest.mark.parametrize("localiser", [True, False])
-def test_seeking_the_edge_never_reaches_it(base, localiser):
-    result = seek_edges(base, 700, localiser)
+@pytest.mark.parametrize("pose_from", HONEST)
+def test_seeking_the_edge_never_reaches_it(base, pose_from):
+    result, localiser = seek_edges(base, 700, pose_from), pose_from != "odometry alone"
     assert result["left_arena"] or not localiser
     assert result["closest_m"] > 0
     assert not result["crashes"]
-    assert result["error_past_bound_m"] < 0.003
+    assert result["error_past_bound_m"] < 0.001
     assert set(result["rehomings"]) == (set() if localiser else {"drift"})
 
 
@@ -115,32 +72,6 @@ def test_nothing_moves_until_homed_and_armed_and_arming_never_moves_the_arena(be
     assert made.base.read().pose.x == pytest.approx(0.2, abs=0.01)
     assert made.settle()[-1].outcome is Outcome.START
     assert made.true_pose.distance_to(made.task.start.pose) < 0.02
-
-
-@pytest.mark.parametrize("base", ["turtlebot3", "whill"])
-def test_stale_odometry_stops_it(bench, base):
-    made = in_mid_step(bench(base))
-    made.odometry_flows = False
-    assert_stopped(made, "stale_odometry", within=0.24)
-
-
-@pytest.mark.parametrize("jump", [Pose(0.05, 0, 0), Pose(0, 0, 0.5), Pose(math.nan, 0, 0)])
-def test_after_a_jump_it_must_be_homed_again(bench, jump):
-    made = in_mid_step(bench())
-    good = made.rehearsed._odometry
-    made.rehearsed._odometry = good.then(jump)
-    assert_stopped(made, "pose_jump", within=0.14)
-    made.rehearsed._odometry = good
-    made.wait(0.3)
-    with pytest.raises(Fault, match="pose_jump"):
-        made.body.arm()
-    assert made.home_and_arm()[-1].outcome is Outcome.START
-
-
-def test_a_robot_that_is_carried_off_is_noticed_by_the_localiser(bench):
-    made = bench(localiser="/fix")
-    made.rehearsed.carry_to(Pose(0.5, 0.5, 0.1))
-    assert_stopped(made, "pose_jump")
 
 
 def test_a_robot_that_something_else_drives_takes_no_false_step(bench):
@@ -181,51 +112,6 @@ def test_a_base_that_overshoots_is_allowed_for(bench):
         before = made.true_pose
         step(made, LEFT)
         assert made.true_pose.seen_from(before).yaw == pytest.approx(0.1, rel=0.2)
-
-
-@pytest.mark.parametrize(
-    ("angle", "distance", "action", "stops"),
-    [
-        (0.3, 0.12, FORWARD, True),
-        (0, -np.inf, FORWARD, True),
-        (0, 0.3, FORWARD, False),
-        (np.pi, 0.11, FORWARD, False),
-        (np.pi / 2, 0.12, FORWARD, False),
-        (0, 0.12, LEFT, False),
-        (2, 0.1, LEFT, True),
-        (0, np.nan, FORWARD, False),
-        (0, 0.0, FORWARD, False),
-    ],
-)
-def test_an_obstacle_stops_it_only_in_its_path(bench, angle, distance, action, stops):
-    made = bench(lines="scan: {topic: /scan}", armed=False)
-    seen = Obstacles(made.profile.scan, [np.inf, distance], angle - 1, 1, 0.05)
-    made.on_period = lambda: made.base.on_scan(seen)
-    made.home_and_arm()
-    assert (step(made, action)[-1].outcome is Outcome.ABORTED) == stops
-    made.on_period = lambda: None
-    assert_stopped(made, "obstacle" if stops else "stale_scan", within=0.6)
-
-
-def test_a_contact_signal_decides_what_is_docked(bench, tmp_path):
-    task = task_file(tmp_path, dock={"x": 0.18, "y": 0.11, "yaw": 0.1})
-    made, signals, poses = (
-        bench(lines="contact: {topic: /dock, back_off: 0.05}", task=str(task)),
-        [],
-        [],
-    )
-
-    def lagging_contact():
-        signals.append(made.true_pose.x > 0.17)
-        poses.append(made.true_pose)
-        made.base.on_contact(signals[-20:][0])
-
-    made.on_period = lagging_contact
-    while (results := step(made, FORWARD))[0].outcome is Outcome.RUNNING:
-        pass
-    assert results[0].outcome is Outcome.DOCKED
-    assert 0.17 < max(pose.x for pose in poses) < 0.1755  # not at 0.13, and no step further
-    assert next(pose for pose in poses if abs(pose.yaw - 0.1) > 0.1).x < 0.13  # backed out first
 
 
 def test_the_wheelchair_moves_only_while_the_dead_man_is_held(bench):
@@ -288,22 +174,6 @@ def test_a_restarted_agent_is_no_rival_but_a_second_one_is(bench):
 def test_what_cannot_work_is_refused(bench, base, lines, task, message):
     with pytest.raises(ValueError, match=message):
         bench(base, lines, task=task)
-
-
-MOVES = st.tuples(st.floats(-0.3, 0.3), st.floats(-1, 1), st.floats(-1, 1), st.floats(-1, 1))
-
-
-@given(st.lists(MOVES, max_size=30))
-def test_the_drift_bound_holds_for_any_errors_within_its_share(moves):
-    believed = true = Pose(1, 2, 3)
-    bound = DriftBound(believed, 0, 0)
-    for forward, turn, forward_error, turn_error in moves:
-        believed = believed.moved(forward).moved(0, turn)
-        true = true.moved(forward * (1 + 0.05 * forward_error)).moved(
-            0, turn * (1 + 0.05 * turn_error)
-        )
-        bound.add(believed, 0.05 * abs(forward), 0.05 * abs(turn))
-        assert believed.distance_to(true) <= bound.error(believed) + 1e-6
 
 
 @pytest.mark.parametrize(

@@ -22,13 +22,23 @@ class Limits(Strict):
     """A robot's size, and how it may move."""
 
     radius: float = Field(
-        gt=0, le=2, description="From the turning centre to the farthest part, in m"
+        gt=0,
+        le=2,
+        description="The distance from the turning centre to the robot's farthest part, in m.",
     )
-    track: float = Field(gt=0, le=2, description="Between the driven wheels, in m")
-    min_speed: float = Field(0.0, ge=0, description="Slowest that a wheel turns, in m/s")
-    max_speed: float = Field(gt=0, le=2, description="Fastest that a wheel is driven, in m/s")
-    acceleration: float = Field(gt=0, le=5, description="Of a wheel, at most, in m/s²")
-    latency: float = Field(0.0, ge=0, le=1, description="From a command to its odometry, in s")
+    track: float = Field(gt=0, le=2, description="The distance between the driven wheels, in m.")
+    min_speed: float = Field(
+        0.0, ge=0, description="The lowest speed at which a wheel still turns, in m/s."
+    )
+    max_speed: float = Field(
+        gt=0, le=2, description="The highest speed at which a wheel is driven, in m/s."
+    )
+    acceleration: float = Field(
+        gt=0, le=5, description="The highest acceleration that is asked of a wheel, in m/s²."
+    )
+    latency: float = Field(
+        0.0, ge=0, le=1, description="The time from a command until odometry shows it, in s."
+    )
 
     @model_validator(mode="after")
     def _has_a_range(self) -> "Limits":
@@ -62,13 +72,14 @@ class Reading(NamedTuple):
     angular: float
     uncertainty: float = 0.0  # metres by which `pose` may be wrong
     contact: bool | None = None  # the dock's own signal, where there is one
+    axis_uncertainty: tuple[float, float] | None = None  # along x and y, where that is less
 
 
 class Base(Protocol):
     """A differential drive."""
 
     limits: Limits
-    least_uncertainty: float  # that must be reckoned with anywhere in the arena, even when homed
+    least_uncertainty: float  # towards an edge, in the arena's worst corner, even when just homed
 
     def check(self) -> None:
         """Raise whatever forbids motion."""

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from table_robot.bases.base import Limits
 from table_robot.bases.profile_files import read_profile
@@ -16,66 +16,153 @@ Topic = Annotated[str, Field(pattern=r"^/?[A-Za-z]\w*(/[A-Za-z_]\w*)*$")]
 class Localiser(Strict):
     """Poses of the turning centre in any fixed frame, from a localiser or motion capture."""
 
-    topic: Topic = Field(description="PoseStamped, PoseWithCovarianceStamped or Odometry")
-    error: float = Field(0.005, gt=0, le=1, description="Largest error of a position, in m")
-    yaw_error: float = Field(0.01, gt=0, le=1, description="Largest error of a heading, in rad")
-    latency: float = Field(0.1, ge=0, le=2, description="From a command to its pose, in s")
+    topic: Topic = Field(
+        description="The topic of its poses, as PoseStamped, PoseWithCovarianceStamped or Odometry."
+    )
+    error: float = Field(
+        0.005, gt=0, le=1, description="The largest error of a position that it gives, in m."
+    )
+    yaw_error: float = Field(
+        0.01, gt=0, le=1, description="The largest error of a heading that it gives, in rad."
+    )
+    latency: float = Field(
+        0.1, ge=0, le=2, description="The time from a command until its poses show it, in s."
+    )
 
 
 class Scan(Strict):
     """A laser scanner, upright, that stops the robot before an obstacle."""
 
-    topic: Topic = Field(description="LaserScan")
-    x: float = Field(0.0, description="Ahead of the turning centre, in m")
-    y: float = Field(0.0, description="To the left of it, in m")
-    yaw: float = Field(0.0, description="Of the scanner's zero angle, in rad")
-    min_range: float = Field(0.0, ge=0, description="Nearer returns are the robot itself, in m")
-    stale_after: float = Field(0.5, gt=0, le=2, description="Silence that stops the robot, in s")
+    topic: Topic = Field(description="The topic of the LaserScan messages.")
+    x: float = Field(0.0, description="How far the scanner is ahead of the turning centre, in m.")
+    y: float = Field(
+        0.0, description="How far the scanner is to the left of the turning centre, in m."
+    )
+    yaw: float = Field(
+        0.0,
+        description="The angle from straight ahead to the scan's angle zero, "
+        "anticlockwise, in rad.",
+    )
+    min_range: float = Field(
+        0.0,
+        ge=0,
+        description="Returns nearer than this are parts of the robot and are ignored, in m.",
+    )
+    stale_after: float = Field(
+        0.5, gt=0, le=2, description="The robot stops after this long without a usable scan, in s."
+    )
 
 
 class Contact(Strict):
     """A signal that says whether the robot has docked, in place of its pose."""
 
-    topic: Topic = Field(description="Bool, or BatteryState that is charging or full")
-    delay: float = Field(0.5, ge=0, le=10, description="Wait for it within the dock, in s")
-    back_off: float = Field(0.1, ge=0, le=1, description="Reverse before turning away, in m")
+    topic: Topic = Field(
+        description="The topic of the signal, as Bool, BatteryState or the Create 3's DockStatus."
+    )
+    delay: float = Field(
+        0.5,
+        ge=0,
+        le=10,
+        description="How long the robot waits for the signal after a step that ends in the "
+        "dock, in s.",
+    )
+    back_off: float = Field(
+        0.1,
+        ge=0,
+        le=1,
+        description="How far the robot reverses out of the dock before it turns, in m.",
+    )
 
 
 class Rehearsal(Strict):
     """The base's habits, which only `bdpi rehearse` needs to be told."""
 
-    robot: Literal["round", "wheelchair"] = Field("round", description="Which URDF stands in")
-    stamped: bool = Field(False, description="Takes TwistStamped rather than Twist")
-    best_effort: bool = Field(False, description="Publishes odometry as best effort")
-    timeout: float | None = Field(None, gt=0, description="Stops after this silence, in s")
-    timeout_from_stamp: bool = Field(False, description="Counts that from a command's stamp")
-    speed_step: float = Field(0.0, ge=0, description="Truncates speeds to multiples, in m/s")
+    robot: Literal["round", "wheelchair"] = Field(
+        "round",
+        description="The simulated robot that stands in for the base: `round` or `wheelchair`.",
+    )
+    stamped: bool = Field(
+        False, description="Whether the base takes TwistStamped rather than Twist."
+    )
+    best_effort: bool = Field(
+        False,
+        description="Whether the base publishes odometry as best effort rather than reliably.",
+    )
+    timeout: float | None = Field(
+        None, gt=0, description="The base stops by itself after this long without a command, in s."
+    )
+    timeout_from_stamp: bool = Field(
+        False,
+        description="Whether that time counts from a command's stamp rather than from its arrival.",
+    )
+    speed_step: float = Field(
+        0.0, ge=0, description="The base rounds each speed down to a multiple of this, in m/s."
+    )
 
 
 class Profile(Strict):
     """A base is reached either on two topics or, for a WHILL, on a serial port."""
 
     task: str = Field(
-        "floor", min_length=1, description="The task that it plays unless told otherwise"
+        "floor",
+        min_length=1,
+        description="The task that the base plays unless `--task` names another.",
     )
     limits: Limits
-    cmd_vel: Topic | None = Field(None, description="Twist or TwistStamped, as the base subscribes")
-    odom: Topic | None = Field(None, description="Odometry, in any frame")
-    port: str | None = Field(None, description="A WHILL's serial device, in place of the topics")
-    odom_rate: float = Field(ge=10, le=1000, description="Of odometry, in Hz")
+    cmd_vel: Topic | None = Field(
+        None,
+        description="The topic of velocity commands. The driver sends Twist or "
+        "TwistStamped, whichever the base takes.",
+    )
+    odom: Topic | None = Field(
+        None, description="The topic of the base's Odometry, which may be in any frame."
+    )
+    port: str | None = Field(
+        None,
+        description="The serial device of a WHILL, which takes the place of `cmd_vel` and `odom`.",
+    )
+    odom_rate: float = Field(ge=10, le=1000, description="The rate at which odometry comes, in Hz.")
     drift: float = Field(
-        0.01, ge=0, le=0.2, description="Largest error of a wheel's travel, as a share"
+        0.01,
+        ge=0,
+        le=0.2,
+        description="The largest error of odometry, as a share of the distance that a wheel rolls.",
     )
-    homing_error: float = Field(0.005, ge=0, le=1, description="Of placing it at the start, in m")
-    homing_yaw_error: float = Field(0.01, ge=0, le=0.5, description="The same, in rad")
+    homing_error: float = Field(
+        0.005,
+        ge=0,
+        le=1,
+        description="The largest error with which you place the robot at the start, in m.",
+    )
+    homing_yaw_error: float = Field(
+        0.01,
+        ge=0,
+        le=0.5,
+        description="The largest error of its heading when you place it at the start, in rad.",
+    )
     deadman: bool = Field(
-        False, description="DynamicsModel only while `deadman` is held; always on a WHILL"
+        False,
+        description="Whether the robot moves only while the dead-man switch is held. A "
+        "wheelchair always needs it.",
     )
-    agent_timeout: float = Field(1.0, ge=0.3, le=10, description="Silence of a lost agent, in s")
+    agent_timeout: float = Field(
+        1.0,
+        ge=0.3,
+        le=10,
+        description="The robot stops when the agent has been silent for this long, in s.",
+    )
+    hazards: Topic | None = Field(
+        None, description="The topic of a Create 3's HazardDetectionVector, or `off`."
+    )
     localiser: Localiser | None = None
     scan: Scan | None = None
     contact: Contact | None = None
     rehearsal: Rehearsal = Rehearsal()
+
+    @field_validator("hazards", "localiser", "scan", "contact", mode="before")
+    @classmethod
+    def _may_be_off(cls, value: object) -> object:
+        return None if value in ("off", "false", False) else value
 
     @model_validator(mode="after")
     def _can_be_reached(self) -> "Profile":

@@ -1,86 +1,138 @@
 """Where the robot is in the arena, and how wrong that can be at worst."""
 
 import math
+from typing import NamedTuple
 
 from table_robot.bases.base import Fault
 from table_robot.bases.profile import Profile
-from table_robot.geometry import Pose, wrap
+from table_robot.geometry import Pose
+from table_robot.localisation.drift import DriftBound
+from table_robot.localisation.intervals import PoseIntervals
+from table_robot.task.file import Task
 
-JUMP, YAW_JUMP = 0.05, 0.15  # by which a localiser may disagree, past both bounds
-
-
-class DriftBound:
-    """A bound on the error of dead reckoning, when each wheel's travel is wrong by a share.
-
-    An error of heading, made at one point, turns all the later path about that point. It costs
-    its angle times the robot's distance from there; three moments bound the sum of those costs.
-    """
-
-    def __init__(self, at: Pose, error: float, yaw_error: float) -> None:
-        self._error, self.yaw_error = error, 0.0
-        self._first, self._second = 0j, 0.0
-        self.add(at, 0.0, yaw_error)
-
-    def add(self, at: Pose, error: float, yaw_error: float) -> None:
-        """Count errors that may have been made at this pose."""
-        point = complex(at.x, at.y)
-        self._error += error
-        self.yaw_error += yaw_error
-        self._first += yaw_error * point
-        self._second += yaw_error * abs(point) ** 2
-
-    def error(self, at: Pose) -> float:
-        """Metres by which this position may be wrong."""
-        point = complex(at.x, at.y)
-        cross = (point * self._first.conjugate()).real
-        squares = self.yaw_error * abs(point) ** 2 - 2 * cross + self._second
-        return self._error + math.sqrt(self.yaw_error * max(squares, 0.0))
+# By which the localiser and odometry may contradict, past both their bounds, in m and rad.
+# Whatever they use of this is added to the bound on error.
+CONFLICT, YAW_CONFLICT = 0.02, 0.15
 
 
-class Localisation:
-    """From one homing on: odometry carries the pose, and a localiser's fixes may correct it."""
+class Fix(NamedTuple):
+    """A pose in the localiser's frame, with the largest errors of its position and heading."""
 
-    def __init__(self, profile: Profile, start: Pose, odometry: Pose, fix: Pose | None) -> None:
-        self._profile, self._start, self._odometry, self._first_fix = profile, start, odometry, fix
-        self.pose = start
+    pose: Pose
+    error: float
+    yaw_error: float
+
+
+class ErrorBound(NamedTuple):
+    """Metres by which a position may be wrong: in all, along x and along y."""
+
+    distance: float
+    x: float
+    y: float
+
+
+class Frame(NamedTuple):
+    """How far the arena, as homing laid it, may be shifted and turned about the start."""
+
+    start: Pose
+    error: float
+    yaw_error: float
+
+    def bound(self, pose: Pose, own: ErrorBound) -> ErrorBound:
+        """The bound at a pose that is itself known within `own` in this frame."""
+        dx, dy = abs(pose.x - self.start.x), abs(pose.y - self.start.y)
+        turned = self.yaw_error * (math.hypot(dx, dy) + own.distance)
+        dx, dy, bend = dx + own.x, dy + own.y, self.yaw_error / 2
+        return ErrorBound(
+            self.error + own.distance + turned,
+            self.error + own.x + min(self.yaw_error * (dy + bend * dx), turned),
+            self.error + own.y + min(self.yaw_error * (dx + bend * dy), turned),
+        )
+
+
+def drift_of(change: Pose, profile: Profile) -> tuple[float, float]:
+    """The largest errors of a short move's distance and turn, as odometry gives them."""
+    distance, share = math.hypot(change.x, change.y), profile.drift / (1 - profile.drift)
+    return share * distance, share * max(abs(change.yaw), 2 * distance / profile.limits.track)
+
+
+def least_uncertainty(profile: Profile, task: Task) -> float:
+    """The error towards an edge, in the worst corner of the arena, that no fix can remove."""
+    localiser = profile.localiser
+    error, yaw_error = (localiser.error, localiser.yaw_error) if localiser else (0.0, 0.0)
+    start, arena = task.start.pose, task.arena
+    farthest = max(start.x, start.y, arena.width - start.x, arena.height - start.y)
+    return profile.homing_error + 2 * error + (profile.homing_yaw_error + yaw_error) * farthest
+
+
+class DeadReckoning:
+    """The pose from one homing on, by odometry alone."""
+
+    def __init__(self, profile: Profile, start: Pose) -> None:
+        self._profile, self.pose = profile, start
+        self._frame = Frame(start, profile.homing_error, profile.homing_yaw_error)
         self._drift = DriftBound(start, 0.0, 0.0)
 
     @property
-    def uncertainty(self) -> float:
-        """Metres by which the position may be wrong."""
-        return homing_uncertainty(self._profile, self._start, self.pose) + self._drift.error(
-            self.pose
-        )
+    def bound(self) -> ErrorBound:
+        """How wrong the position may be."""
+        error = self._drift.error(self.pose)
+        return self._frame.bound(self.pose, ErrorBound(error, error, error))
 
-    def on_odometry(self, odometry: Pose) -> None:
+    def move(self, change: Pose) -> None:
         """Move on by what the wheels have done."""
-        change, self._odometry = odometry.seen_from(self._odometry), odometry
-        distance, share = math.hypot(change.x, change.y), self._profile.drift
-        wheels = max(abs(change.yaw), 2 * distance / self._profile.limits.track)
         self.pose = self.pose.then(change)
-        self._drift.add(self.pose, share * distance, share * wheels)
+        self._drift.add(self.pose, *drift_of(change, self._profile))
 
-    def on_fix(self, fix: Pose, travel: float, turn: float) -> None:
-        """Take whichever of a fix's position and heading is surer than what is known.
-
-        A fix is of some recent moment, since when the robot has made at most `travel` and `turn`.
-        """
-        localiser = self._profile.localiser
-        assert localiser and self._first_fix
-        seen = self._start.then(fix.seen_from(self._first_fix))
-        error, yaw_error = self._drift.error(self.pose), self._drift.yaw_error
-        fix_error, fix_yaw_error = localiser.error + travel, localiser.yaw_error + turn
-        off, yaw_off = seen.distance_to(self.pose), abs(wrap(seen.yaw - self.pose.yaw))
-        if off > error + fix_error + JUMP or yaw_off > yaw_error + fix_yaw_error + YAW_JUMP:
-            raise Fault("pose_jump", f"the localiser is {off:.2f} m and {yaw_off:.2f} rad off")
-        if fix_error < error:
-            self.pose, error = self.pose._replace(x=seen.x, y=seen.y), fix_error
-        if fix_yaw_error < yaw_error:
-            self.pose, yaw_error = self.pose._replace(yaw=seen.yaw), fix_yaw_error
-        if error == fix_error or yaw_error == fix_yaw_error:
-            self._drift = DriftBound(self.pose, error, yaw_error)
+    def widen(self, error: float, yaw_error: float) -> None:
+        """Count an error that odometry is known to have made."""
+        self._drift.add(self.pose, error, yaw_error)
 
 
-def homing_uncertainty(profile: Profile, start: Pose, pose: Pose) -> float:
-    """The error that comes of placing the robot by hand, which no localiser can see."""
-    return profile.homing_error + profile.homing_yaw_error * start.distance_to(pose)
+class Localisation:
+    """The pose from one homing on, by odometry and a localiser, which must keep agreeing.
+
+    `fix` ties the localiser's frame to the arena, so its errors stay in every later pose.
+    """
+
+    def __init__(self, profile: Profile, start: Pose, fix: Fix) -> None:
+        assert profile.localiser
+        self._profile, self._first_fix = profile, fix.pose
+        self._frame = Frame(
+            start, profile.homing_error + fix.error, profile.homing_yaw_error + fix.yaw_error
+        )
+        error, yaw_error = profile.localiser.error, profile.localiser.yaw_error
+        self._intervals = PoseIntervals(start, error, yaw_error)
+        self._intervals.widen(fix.error - error, fix.yaw_error - yaw_error)
+
+    @property
+    def pose(self) -> Pose:
+        """The best estimate."""
+        return self._intervals.pose
+
+    @property
+    def bound(self) -> ErrorBound:
+        """How wrong the position may be."""
+        x, y = self._intervals.x.error, self._intervals.y.error
+        return self._frame.bound(self.pose, ErrorBound(math.hypot(x, y), x, y))
+
+    def move(self, change: Pose) -> None:
+        """Move on by what the wheels have done."""
+        drift = self._profile.drift
+        self._intervals.move(change, drift / (1 - drift), drift_of(change, self._profile)[1])
+
+    def widen(self, error: float, yaw_error: float) -> None:
+        """Count an error that odometry is known to have made."""
+        self._intervals.widen(error, yaw_error)
+
+    def correct(self, fix: Pose, travel: float, turn: float) -> None:
+        """Take a fix, since which the robot has driven at most `travel` and turned `turn`."""
+        intervals = self._intervals
+        intervals.narrow(self._frame.start.then(fix.seen_from(self._first_fix)), travel, turn)
+        gap, yaw_gap = max(intervals.x.conflict, intervals.y.conflict), intervals.yaw.conflict
+        if gap > CONFLICT or yaw_gap > YAW_CONFLICT:
+            raise Fault(
+                "pose_jump",
+                f"the localiser and odometry disagree by {gap:.2f} m and {yaw_gap:.2f} rad "
+                "more than their errors explain, so one has frozen, slid or jumped",
+            )

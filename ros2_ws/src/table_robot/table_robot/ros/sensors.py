@@ -12,32 +12,87 @@ from std_msgs.msg import Bool
 from table_robot.bases.real import RealBase
 from table_robot.protocol import contract
 from table_robot.ros.topics import LateSubscription
-from table_robot.safety.collision import Obstacles
+from table_robot.safety import collision
 
-CHARGED = (BatteryState.POWER_SUPPLY_STATUS_CHARGING, BatteryState.POWER_SUPPLY_STATUS_FULL)
+try:
+    from irobot_create_msgs.msg import DockStatus, HazardDetectionVector
+except ImportError:
+    DockStatus = HazardDetectionVector = None
+
+FULL = 0.95  # share of the battery's capacity
+TRICKLE = 0.05  # amperes that are no sign of charging or of discharging
+# The types of irobot_create_msgs/HazardDetection. Type 0, BACKUP_LIMIT, is no hazard.
+HAZARDS = {1: "a bump", 2: "a cliff", 3: "a stalled wheel", 4: "a wheel drop", 5: "a near object"}
+BACKUP_LIMIT, WHEEL_DROP = 0, 4
+
+Callbacks = dict[Any, Callable[[Any], None]]
+
+
+def on_charger(battery: BatteryState) -> bool | None:
+    """Whether the battery is on its charger, or None if the message does not tell.
+
+    A Create 3 sets no status, but its current is positive while it charges. A TurtleBot3 sets
+    neither. NOT_CHARGING is said both of a full battery on its charger and of one in use.
+    """
+    status, current = battery.power_supply_status, battery.current
+    if status == BatteryState.POWER_SUPPLY_STATUS_UNKNOWN:
+        return bool(current > 0) if abs(current) > TRICKLE else None
+    if status == BatteryState.POWER_SUPPLY_STATUS_NOT_CHARGING:
+        in_use = current < -TRICKLE or battery.percentage < FULL
+        return not in_use
+    return status in (
+        BatteryState.POWER_SUPPLY_STATUS_CHARGING,
+        BatteryState.POWER_SUPPLY_STATUS_FULL,
+    )
+
+
+def report_hazards(base: RealBase, message: Any) -> None:
+    """Hand on a Create 3's HazardDetectionVector. A type that is not known counts as a hazard."""
+    kinds = sorted({detection.type for detection in message.detections} - {BACKUP_LIMIT})
+    names = [HAZARDS.get(kind, f"hazard {kind}") for kind in kinds]
+    base.on_hazards(names, lifted=WHEEL_DROP in kinds)
 
 
 def connect_sensors(node: Node, base: RealBase) -> dict[str, LateSubscription]:
     """A subscription for each sensor that the profile names, by topic."""
     profile = base.profile
-    wanted: dict[str, dict[Any, Callable[[Any], None]]] = {}
+    wanted: dict[str, Callbacks] = {}
     if profile.localiser:
-        wanted[profile.localiser.topic] = {
-            PoseStamped: lambda message: base.on_fix(contract.read_pose(message.pose)),
-            **dict.fromkeys(
-                (PoseWithCovarianceStamped, Odometry),
-                lambda message: base.on_fix(contract.read_pose(message.pose.pose)),
-            ),
-        }
-    if scan := profile.scan:
-        wanted[scan.topic] = {
-            LaserScan: lambda m: base.on_scan(
-                Obstacles(scan, m.ranges, m.angle_min, m.angle_increment, m.range_min)
-            )
-        }
+        wanted[profile.localiser.topic] = _localiser(base)
+    if profile.scan:
+        wanted[profile.scan.topic] = {LaserScan: lambda m: base.on_scan(_scan(m), _stamp(m))}
     if profile.contact:
-        wanted[profile.contact.topic] = {
-            Bool: lambda message: base.on_contact(message.data),
-            BatteryState: lambda message: base.on_contact(message.power_supply_status in CHARGED),
-        }
+        wanted[profile.contact.topic] = _contact(node, base)
+    if profile.hazards:
+        known = {HazardDetectionVector: lambda message: report_hazards(base, message)}
+        wanted[profile.hazards] = known if HazardDetectionVector else {}
     return {topic: LateSubscription(node, topic, kinds) for topic, kinds in wanted.items()}
+
+
+def _stamp(message: Any) -> float:
+    return contract.nanoseconds(message) / 1e9
+
+
+def _scan(message: LaserScan) -> collision.LaserScan:
+    return collision.LaserScan(*(getattr(message, name) for name in collision.LaserScan._fields))
+
+
+def _localiser(base: RealBase) -> Callbacks:
+    def on_pose(message: Any) -> None:
+        pose = message.pose if isinstance(message, PoseStamped) else message.pose.pose
+        base.on_fix(contract.read_pose(pose), _stamp(message))
+
+    return dict.fromkeys((PoseStamped, PoseWithCovarianceStamped, Odometry), on_pose)
+
+
+def _contact(node: Node, base: RealBase) -> Callbacks:
+    def on_battery(message: BatteryState) -> None:
+        base.on_contact(on_charger(message), _stamp(message))
+        if base.read().contact is None:
+            text = "the battery does not say whether it charges, so the pose decides what is docked"
+            node.get_logger().warning(text, once=True)
+
+    callbacks: Callbacks = {Bool: lambda m: base.on_contact(m.data), BatteryState: on_battery}
+    if DockStatus:
+        callbacks[DockStatus] = lambda m: base.on_contact(m.is_docked, _stamp(m))
+    return callbacks

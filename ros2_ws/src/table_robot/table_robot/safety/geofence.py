@@ -1,8 +1,8 @@
-"""The fence: no part of the robot may come to rest past the margin."""
+"""The geofence: no part of the robot may come to rest past the margin."""
 
 import math
 
-from table_robot.bases.base import Fault, Limits, Reading
+from table_robot.bases.base import CONTROL_PERIOD, Fault, Limits, Reading
 from table_robot.task.file import Task
 
 
@@ -14,8 +14,10 @@ class Geofence:
         self._room = task.arena.margin - limits.radius  # for the centre, outside the arena
         step = max(abs(action.forward) for action in task.actions)
         peak = min(math.sqrt(step * limits.acceleration), limits.max_speed)
-        stopping = limits.stopping_distance(max(peak, limits.min_speed))
-        needed = limits.radius + step + stopping + least_uncertainty
+        peak = max(peak, limits.min_speed)
+        # `check` looks ahead by a whole step before it, and by the stopping distance during it.
+        reach = max(step + peak * CONTROL_PERIOD, limits.stopping_distance(peak))
+        needed = limits.radius + reach + least_uncertainty
         if needed > task.arena.margin:
             raise ValueError(
                 "the task does not fit the robot: its radius, one step, its stopping distance "
@@ -31,10 +33,12 @@ class Geofence:
 
     def check(self, reading: Reading, distance: float) -> None:
         """Raise a fault if a straight move this far might end past the fence."""
-        pose = reading.pose
-        excess = self._arena.excess(pose.moved(distance))
-        if excess + reading.uncertainty <= self._room:
+        pose, arena = reading.pose, self._arena
+        end = pose.moved(distance)
+        error_x, error_y = reading.axis_uncertainty or (reading.uncertainty, reading.uncertainty)
+        past_x, past_y = max(-end.x, end.x - arena.width), max(-end.y, end.y - arena.height)
+        if max(past_x + error_x, past_y + error_y) <= self._room:
             return
-        if excess <= self._room:
+        if max(past_x, past_y) <= self._room:
             raise Fault("drift", f"the pose may be {reading.uncertainty:.2f} m off: home the robot")
         raise Fault("fence", f"the robot at ({pose.x:.2f}, {pose.y:.2f}) is too near the edge")

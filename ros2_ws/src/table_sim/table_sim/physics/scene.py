@@ -51,6 +51,10 @@ class Scene:
         self._box(pointer, (side, side / 6, paint), 3 * paint, DARK_GREEN, solid=False)
         bullet.resetDebugVisualizerCamera(0.65 * self._distance, 0, PITCH, self._target)
 
+    def add_obstacle(self, at: Pose, length: float, width: float, height: float = 1.0) -> None:
+        """Stand a box on the surface. Touching it counts as a crash, like touching a wall."""
+        self.walls.append(self._box(at, (length, width, height), height, GREY))
+
     def mark(self, poses: list[Pose]) -> None:
         """Put a red dot at each of these poses, in the window."""
         if dots := [(pose.x, pose.y, 0.005 * self._distance) for pose in poses]:

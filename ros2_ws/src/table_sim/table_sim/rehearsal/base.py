@@ -4,20 +4,26 @@ import math
 from collections import deque
 from typing import NamedTuple
 
+import numpy as np
+
 from table_robot.bases.base import CONTROL_PERIOD
 from table_robot.bases.profile import Profile
 from table_robot.geometry import Pose
 from table_robot.options import RehearsalOptions
+from table_robot.safety.collision import LaserScan
 from table_robot.task.file import Task
 from table_sim.physics.robots import ROBOTS
 from table_sim.physics.world import World
+from table_sim.sensors.scanner import Scanner
 
 ACCELERATION = 1.7  # m/s² at a wheel, whatever is asked
 EXACT = 1e-9
+SCAN_PERIOD = 0.2  # seconds
+TO_THE_WALL = 1.5  # metres from a table's edge
 
 
 class Report(NamedTuple):
-    """What the base and a localiser say of one moment."""
+    """What the base, a localiser and the scanner say of one moment."""
 
     stamp: float  # on the base's clock
     odometry: Pose
@@ -25,6 +31,7 @@ class Report(NamedTuple):
     angular: float
     fix: Pose
     true: Pose
+    scan: LaserScan | None = None  # in some reports, as the scanner is slower
 
 
 class RehearsedBase:
@@ -49,6 +56,13 @@ class RehearsedBase:
         self._reports: deque[tuple[float, Report]] = deque()
         self.velocity, self._valid_from = (0.0, 0.0), 0.0  # the command in force
         self._wheels = [0.0, 0.0]
+        self._scanner = profile.scan and Scanner(
+            self.world, profile.scan, np.random.default_rng([options.seed or 0, 1])
+        )
+        self._scan_at = 0.0
+        if profile.scan and task.arena.edge == "drop":  # a table stands in a hall, near one wall
+            behind = Pose(-task.arena.margin - TO_THE_WALL, task.arena.height / 2, 0)
+            self.world.scene.add_obstacle(behind, 0.1, 4.0)
 
     def command(self, linear: float, angular: float, stamp: float | None = None) -> None:
         """Take a velocity, which comes into force after the latency."""
@@ -100,6 +114,8 @@ class RehearsedBase:
         self._odometry = self._odometry.then(Pose(change.x * scale, change.y * scale, turn))
         noise = Pose(*self.world.rng.normal(0, self._options.noise, 3).tolist())
         fix = self._map.then(reading.pose).then(noise)
-        return Report(
-            self._epoch + now, self._odometry, reading.linear, reading.angular, fix, reading.pose
-        )
+        scan = None
+        if self._scanner and now >= self._scan_at - EXACT:
+            scan, self._scan_at = self._scanner.scan(), now + SCAN_PERIOD
+        speeds = reading.linear, reading.angular
+        return Report(self._epoch + now, self._odometry, *speeds, fix, reading.pose, scan)

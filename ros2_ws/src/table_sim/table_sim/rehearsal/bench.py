@@ -9,7 +9,7 @@ from table_robot.geometry import Pose
 from table_robot.options import RehearsalOptions
 from table_robot.protocol.contract import Result
 from table_robot.safety.monitor import SafetyMonitor
-from table_sim.rehearsal.base import RehearsedBase
+from table_sim.rehearsal.base import RehearsedBase, Report
 from table_sim.rehearsal.chair import Chair
 
 EPOCH = 1.8e9  # the computer's clock at the start
@@ -22,9 +22,10 @@ class Bench:
         self.profile, self.task = profile, task = load_base(options)
         self.rehearsed = RehearsedBase(profile, task, options, EPOCH + options.clock_offset)
         self.world, self._offset = self.rehearsed.world, 0.0
-        self.chair = Chair(self.rehearsed, profile.limits.track) if profile.port else None
+        track = profile.limits.track
+        self.chair = Chair(self.rehearsed, track, simulated_time=True) if profile.port else None
         self.whill = self.chair and Whill(
-            self.chair.device, profile.limits.track, profile.odom_rate
+            self.chair.device, track, profile.odom_rate, self.chair.wait
         )
         self.base = RealBase(profile, task, self.world.now, self._send)
         self.body = body_over(self.base, task, self.world.now)
@@ -32,6 +33,8 @@ class Bench:
         self.deadman, self.odometry_flows, self.sent = True, True, (0.0, 0.0)
         self.closest = task.arena.margin  # that the footprint has come to the edge, in m
         self.on_period: Callable[[], None] = lambda: None
+        # For `odometry`, `localiser` or `scanner`: what changes or drops its reports.
+        self.filters: dict[str, Callable[[Report], Report | None]] = {}
 
     @property
     def true_pose(self) -> Pose:
@@ -47,13 +50,7 @@ class Bench:
         if self.chair:
             self.chair.listen()
         for report in self.rehearsed.advance():
-            if self.profile.localiser:
-                self.base.on_fix(report.fix)
-            if self.chair and self.odometry_flows:
-                self.chair.tell(report)
-            elif self.odometry_flows:
-                self._offset = report.stamp - self.world.now()
-                self.base.on_odometry(report.odometry, report.linear, report.angular, report.stamp)
+            self._deliver(report)
         for sample in self.whill.read(self.world.now()) if self.whill else ():
             self.base.on_odometry(*sample)
         if self.whill and self.whill.fault and not self.body.fault:
@@ -91,6 +88,21 @@ class Bench:
         for part in (self.whill, self.chair, self.world):
             if part:
                 part.close()
+
+    def _deliver(self, report: Report) -> None:
+        def told_by(sensor: str) -> Report | None:
+            return self.filters[sensor](report) if sensor in self.filters else report
+
+        if self.profile.localiser and (told := told_by("localiser")):
+            self.base.on_fix(told.fix, told.stamp)
+        if self.odometry_flows and (told := told_by("odometry")):
+            if self.chair:
+                self.chair.tell(told)
+            else:
+                self._offset = told.stamp - self.world.now()
+                self.base.on_odometry(told.odometry, told.linear, told.angular, told.stamp)
+        if report.scan and (told := told_by("scanner")) and told.scan:
+            self.base.on_scan(told.scan, told.stamp)
 
     def _send(self, linear: float, angular: float) -> None:
         self.sent = linear, angular

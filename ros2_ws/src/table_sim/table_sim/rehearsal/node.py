@@ -5,9 +5,11 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from sensor_msgs.msg import LaserScan
 from std_srvs.srv import Trigger
 
 from table_robot.bases.base import CONTROL_PERIOD
@@ -17,7 +19,7 @@ from table_robot.process import namespaces
 from table_robot.protocol import contract, messages
 from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.ros.topics import ANY_PUBLISHER
-from table_sim.rehearsal.base import RehearsedBase, Report
+from table_sim.rehearsal.base import SCAN_PERIOD, RehearsedBase, Report
 from table_sim.rehearsal.chair import Chair
 
 LOCALISER, TRUTH = "localiser", "truth"
@@ -50,6 +52,9 @@ class Rehearsal(Shell):
             where = f"{profile.cmd_vel} and {profile.odom}"
         topic = profile.localiser.topic if profile.localiser else LOCALISER
         self._fixes = node.create_publisher(PoseStamped, topic, messages.RELIABLE)
+        self._scans = profile.scan and node.create_publisher(
+            LaserScan, profile.scan.topic, ANY_PUBLISHER
+        )
         self._truth = node.create_publisher(Odometry, TRUTH, messages.RELIABLE)
         node.create_service(Trigger, "carry_to_start", self._carry_to_start)
         node.create_service(Trigger, "toggle_odometry", self._toggle_odometry)
@@ -104,6 +109,12 @@ class Rehearsal(Shell):
         fix.header.stamp, fix.header.frame_id = messages.stamp(stamp), "map"
         messages.write_pose(fix.pose, report.fix)
         self._fixes.publish(fix)
+        if self._scans and (scan := report.scan):
+            ranges = np.asarray(scan.ranges).tolist()
+            sweep = LaserScan(**scan._asdict() | {"ranges": ranges}, scan_time=SCAN_PERIOD)
+            sweep.angle_max = scan.angle_min + scan.angle_increment * (len(ranges) - 1)
+            sweep.header.stamp, sweep.header.frame_id = messages.stamp(stamp), "base_scan"
+            self._scans.publish(sweep)
         if self._silent:
             return
         if self._chair:

@@ -4,4 +4,5 @@ limits: {radius: 0.171, track: 0.233, min_speed: 0.03, max_speed: 0.25, accelera
 cmd_vel: /cmd_vel
 odom: /odom
 odom_rate: 20
+hazards: /hazard_detection
 rehearsal: {timeout: 0.5, best_effort: true}

@@ -4,4 +4,5 @@ limits: {radius: 0.105, track: 0.16, min_speed: 0.01, max_speed: 0.2, accelerati
 cmd_vel: /cmd_vel
 odom: /odom
 odom_rate: 20
+scan: {topic: /scan, x: -0.032}
 rehearsal: {stamped: true, speed_step: 0.01}

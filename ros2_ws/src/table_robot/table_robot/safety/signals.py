@@ -1,0 +1,81 @@
+"""Judging what a base says of itself: its dock's contact signal, and its hazards."""
+
+import math
+
+from table_robot.bases.base import Fault, Reading
+from table_robot.bases.profile import Contact
+from table_robot.safety.freshness import Freshness
+from table_robot.task.file import Dock
+
+REACH = 3  # tolerances from the dock, within which the body believes the signal
+REPEATING = 3.0  # seconds for which a value must be repeated, before silence is a fault
+MISSED, LEAST_SILENCE = 4, 2.0  # messages, and seconds
+HAZARD_HELD = 0.5  # seconds, so that the briefest hazard is noticed
+
+
+class ContactCheck:
+    """A signal may come only when it changes. One that is repeated must keep coming."""
+
+    def __init__(self, contact: Contact, dock: Dock) -> None:
+        self._contact, self._dock, self._freshness = contact, dock, Freshness()
+        self.docked: bool | None = False  # None if the messages do not tell
+        self.heard = self._tells = self._repeats = self._on_elsewhere = False
+        self._changed_at, self._longest_gap = math.inf, 0.0
+
+    def on_contact(self, docked: bool | None, stamp: float, now: float) -> None:
+        """Take a message. One that does not tell means "no" if another has told before."""
+        last = self._freshness.fresh_at
+        if not self._freshness.take(now, stamp):
+            return
+        self._tells |= docked is not None
+        docked = bool(docked) if self._tells else None
+        if self.heard and docked == self.docked:
+            if not self._repeats:
+                self._longest_gap = max(self._longest_gap, now - last)
+            self._repeats |= now - self._changed_at > max(REPEATING, 2.5 * self._longest_gap)
+        else:
+            self._changed_at = now
+        self.heard, self.docked = True, docked
+        self._on_elsewhere &= bool(docked)
+
+    def on_homing(self) -> None:
+        """The start is not docked, so a signal that is on now has to go off before it counts."""
+        self._on_elsewhere = bool(self.docked)
+
+    def check(self, now: float) -> None:
+        """Raise a fault if the signal has stopped bringing news."""
+        within = max(MISSED * self._longest_gap, LEAST_SILENCE)
+        complaint = self._freshness.why_stale(now, within)
+        if now - self._freshness.fresh_at > within and (self._repeats or complaint):
+            why = complaint or "it has fallen silent"
+            raise Fault("stale_contact", f"the signal on {self._contact.topic} is of no use: {why}")
+
+    def check_place(self, reading: Reading) -> None:
+        """Raise a fault if the robot nears the dock with a signal that was on all the way."""
+        if not self.docked:
+            return
+        beyond = reading.pose.distance_to(self._dock.pose) - reading.uncertainty
+        beyond -= REACH * self._dock.tolerance
+        self._on_elsewhere |= beyond > self._dock.tolerance
+        if self._on_elsewhere and beyond <= 0:
+            raise Fault("stuck_contact", f"{self._contact.topic} said docked away from the dock")
+
+
+class Hazards:
+    """They are reported only when they change, so the last report holds."""
+
+    def __init__(self) -> None:
+        self._names: list[str] = []
+        self._until = -math.inf
+
+    def on_hazards(self, names: list[str], now: float) -> None:
+        """Take the whole list of what is wrong now."""
+        if names:
+            self._names, self._until = names, math.inf
+        else:
+            self._until = min(self._until, now + HAZARD_HELD)
+
+    def check(self, now: float) -> None:
+        """Raise a fault while there is a hazard."""
+        if now < self._until:
+            raise Fault("hazard", f"the base reports {', '.join(self._names)}")

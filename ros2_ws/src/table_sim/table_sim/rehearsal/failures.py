@@ -1,0 +1,52 @@
+"""Sensors that keep talking while they are wrong, as filters for `Bench.filters`.
+
+Each begins to fail with the first report that it is given.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from table_robot.geometry import Pose, wrap
+from table_sim.rehearsal.base import Report
+
+Filter = Callable[[Report], Report]
+
+
+def freeze(*fields: str) -> Filter:
+    """These fields of the report keep their value; with `stamp`, the whole message repeats."""
+    held: dict[str, object] = {}
+
+    def frozen(report: Report) -> Report:
+        values = {name: held.setdefault(name, getattr(report, name)) for name in fields}
+        return report._replace(**values)  # type: ignore[arg-type]
+
+    return frozen
+
+
+def slide(field: str, x: float = 0.0, y: float = 0.0, yaw: float = 0.0) -> Filter:
+    """The pose in this field slides away, at these rates in m/s and rad/s, in its own frame."""
+    began: list[float] = []
+
+    def sliding(report: Report) -> Report:
+        began[:] = began or [report.stamp]
+        seconds, pose = report.stamp - began[0], getattr(report, field)
+        wrong = Pose(pose.x + x * seconds, pose.y + y * seconds, wrap(pose.yaw + yaw * seconds))
+        return report._replace(**{field: wrong})  # type: ignore[arg-type]
+
+    return sliding
+
+
+def blind(value: float = math.nan, towards: float = 0.0, width: float = math.tau) -> Filter:
+    """The beams in a sector of the scan, all of it by default, give this range."""
+
+    def blinded(report: Report) -> Report:
+        scan = report.scan
+        assert scan
+        ranges = np.array(scan.ranges)
+        angles = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
+        ranges[np.cos(angles - towards) >= math.cos(width / 2)] = value
+        return report._replace(scan=scan._replace(ranges=ranges))
+
+    return blinded

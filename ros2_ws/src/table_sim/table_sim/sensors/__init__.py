@@ -1,0 +1,1 @@
+"""Simulated sensors, and the ways in which they fail."""
