@@ -10,6 +10,7 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pybullet-pip</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>table_robot</exec_depend>
 

@@ -25,12 +25,17 @@ class PoseTracker:
         self._check = OdometryCheck(profile, self.commands, self.moves)
         self._odometry, self._fixes = Freshness(), Freshness()
         self._stamp = 0.0
-        self._fix: Fix | None = None  # the last one, carried on by odometry
+        self.fix: Fix | None = None  # the last one, carried on by odometry
         self._stuck_since = math.inf
+
+    @property
+    def fixed_at(self) -> float:
+        """When the localiser last brought news."""
+        return self._fixes.fresh_at
 
     def home(self) -> None:
         """Take it that the robot stands at the start."""
-        profile, start, fix = self._profile, self._start, self._fix
+        profile, start, fix = self._profile, self._start, self.fix
         self._estimate = Localisation(profile, start, fix) if fix else DeadReckoning(profile, start)
         self.lost = None
         self._check.reset()
@@ -58,8 +63,8 @@ class PoseTracker:
             return
         change = new.odometry.seen_from(last.odometry)
         self.moves.add(now, math.hypot(change.x, change.y), change.yaw)
-        if self._fix:
-            self._fix = self._carried_on(self._fix, change)
+        if self.fix:
+            self.fix = self._carried_on(self.fix, change)
         if self._estimate:
             try:
                 self._check.check(last, new, stamps_apart)
@@ -84,7 +89,7 @@ class PoseTracker:
         since = now - max(localiser.latency, self._profile.limits.latency) - JITTER
         self.commands.advance(now)
         travel, turn = map(max, self.commands.since(since), self.moves.since(since))
-        self._fix = Fix(pose, localiser.error + travel, localiser.yaw_error + turn)
+        self.fix = Fix(pose, localiser.error + travel, localiser.yaw_error + turn)
         if isinstance(self._estimate, Localisation):
             try:
                 self._estimate.correct(pose, travel, turn)
@@ -102,7 +107,7 @@ class PoseTracker:
             raise Fault("stale_odometry", f"no recent odometry from {source}")
         if localiser := profile.localiser:
             why = self._fixes.why_stale(now, STUCK_FOR)
-            if not self._fix:
+            if not self.fix:
                 raise Fault("no_localiser", f"no pose yet on {localiser.topic}{why and ': '}{why}")
             if why and self._fixes.complaint_at - self._stuck_since > STUCK_FOR:
                 raise Fault("stale_localiser", f"{localiser.topic} is of no use: {why}")

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 from rclpy.node import Node
@@ -15,20 +15,21 @@ from table_robot.ros.driver_node import Driver
 from table_robot.ros.links import TopicLink
 from table_robot.ros.process import run_node, steady_timer
 from table_robot.ros.topics import type_name
-from table_robot.task.file import Outcome
+from table_robot.safety.examination import Examination
 
-DISCOVERY, LISTENING, STEP_TIME, DEADMAN_TIME = 10.0, 2.0, 10.0, 30.0  # seconds
-STEP_TOLERANCE = 0.2
+DISCOVERY = 20.0  # seconds
 
 
 class Doctor(Driver):
-    """A driver that reports on its base. Armed, it takes each action once, from where it stands."""
+    """A driver that reports on its base. Armed, it takes each action, from where it stands."""
+
+    homes_at_start = False
 
     def __init__(self, node: Node, options: DriverOptions) -> None:
         self._arrivals: list[float] = []
-        self._results: list[Result] = []
         super().__init__(node, options)
         self._arm_at_start, self._failures = False, 0
+        self._examination = Examination(self.base, self.body, time.monotonic, self._say)
         self._script = self._examine(options.arm)
         steady_timer(node, CONTROL_PERIOD, lambda: next(self._script, None))
 
@@ -38,7 +39,7 @@ class Doctor(Driver):
 
     def publish_result(self, stamp: int, result: Result) -> None:
         """Kept from any agent: these steps are no part of a run."""
-        self._results.append(result)
+        self._examination.results.append(result)
 
     def _say(self, good: bool, text: str) -> None:
         self._failures += not good
@@ -50,33 +51,32 @@ class Doctor(Driver):
         while self.trouble() and time.monotonic() < deadline:
             yield
         self._arrivals.clear()
-        deadline = time.monotonic() + LISTENING
-        while time.monotonic() < deadline:
-            yield
-        self._report_link()
+        began = time.monotonic()
+        yield from self._examination.standing()
+        self._report_link(time.monotonic() - began)
         if not arm:
-            print("Nothing has moved. With --arm the robot takes each action once.", flush=True)
+            print("Nothing has moved. With --arm the robot takes each action.", flush=True)
         elif not self._failures:
             yield from self._try_actions()
         if self._failures:
             raise ValueError(f"{self._failures} of the checks failed")
         self.done = True
 
-    def _report_link(self) -> None:
+    def _report_link(self, seconds: float) -> None:
         profile, link, times = self.profile, self.link, self._arrivals
         trouble = self.trouble()
         self._say(not trouble, str(trouble or "the base, the watchdog and the sensors answer"))
         if isinstance(link, TopicLink) and link.kind:
             self._say(True, f"{link.topic} takes {type_name(link.kind)}")
         for topic, sensor in self.sensors.items():
-            found = (
-                f"gives {type_name(sensor.kind)}"
-                if sensor.kind
-                else "has no publisher of a known type"
-            )
-            self._say(bool(sensor.kind), f"{topic} {found}")
-        gap = max((b - a for a, b in pairwise(times)), default=LISTENING)
-        rate = len(times) / LISTENING
+            if sensor.kind:
+                self._say(True, f"{topic} gives {type_name(sensor.kind)}")
+            elif sensor.unreadable:
+                self._say(False, f"{topic} {sensor.unreadable}")
+            else:  # a base says nothing of hazards in a rehearsal
+                self._say(topic == profile.hazards, f"{topic} has no publisher")
+        gap = max((b - a for a, b in pairwise(times)), default=seconds)
+        rate = len(times) / seconds
         self._say(
             rate >= 0.8 * profile.odom_rate and gap < profile.stale_after,
             f"odometry comes at {rate:.0f} Hz of {profile.odom_rate:g}, longest gap {gap:.2f} s",
@@ -96,35 +96,9 @@ class Doctor(Driver):
             return
         if self.monitor.released:
             print("Hold the dead-man input.", flush=True)
-        last = yield from self._next_result(0, DEADMAN_TIME)
-        for number, action in enumerate(self.body.task.actions):
-            if last:
-                self.body.command(number, last.step_id)
-            result = last and (yield from self._next_result(last.step_id, STEP_TIME))
-            if not (last and result):
-                self._say(False, f"{action.name}: {self.body.fault or 'the robot did not finish'}")
-                return
-            made = result.pose.seen_from(last.pose)
-            size, asked, unit = (
-                (made.yaw, action.turn, "rad") if action.turn else (made.x, action.forward, "m")
-            )
-            self._say(
-                abs(size / asked - 1) <= STEP_TOLERANCE,
-                f"{action.name}: {size:+.4f} {unit} of {asked:+g}",
-            )
-            last = result
-            if result.outcome.ends_episode:
-                last = yield from self._next_result(result.step_id, DEADMAN_TIME)
-        print("That is what odometry says: check that you saw the same moves.", flush=True)
-
-    def _next_result(self, after: int, seconds: float) -> Generator[None, None, Result | None]:
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline and not self.body.fault:
-            for result in self._results:
-                if result.step_id > after:
-                    return None if result.outcome is Outcome.ABORTED else result
-            yield
-        return None
+        yield from self._examination.moving()
+        if not self._failures:
+            print("That is what the sensors say: check that you saw the same moves.", flush=True)
 
 
 def main() -> int:

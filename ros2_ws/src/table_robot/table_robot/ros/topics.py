@@ -27,6 +27,7 @@ class LateSubscription:
     def __init__(self, node: Node, topic: str, callbacks: dict[Any, Callable[[Any], None]]) -> None:
         self._node, self._topic, self._callbacks = node, node.resolve_topic_name(topic), callbacks
         self.kind: Any = None
+        self.unreadable = ""  # why the topic's publishers cannot be heard
 
     def connect(self) -> None:
         """Try again, if need be."""
@@ -36,3 +37,7 @@ class LateSubscription:
                 latched = all(p.qos_profile.durability == LAST_WORD.durability for p in publishers)
                 qos, self.kind = LAST_WORD if latched else ANY_PUBLISHER, kind
                 self._node.create_subscription(kind, self._topic, self._callbacks[kind], qos)
+            elif publishers and not self.unreadable:
+                given = publishers[0].topic_type
+                self.unreadable = f"gives {given}, which is the wrong type or is not installed"
+                self._node.get_logger().error(f"{self._topic} {self.unreadable}")
