@@ -57,6 +57,7 @@ class Examination:
     def moving(self) -> Iterator[None]:
         """Take each action, on a body that has just been armed, and compare the sensors."""
         last = yield from self._next_result(0, DEADMAN_TIME)
+        began = self._clock()
         for number, action in enumerate(self._body.task.actions):
             before = Snapshot.of(self._base)
             for repeat in range(self._repeats(action)):
@@ -64,11 +65,13 @@ class Examination:
             yield from self._wait(PAUSE)
             after = Snapshot.of(self._base)
             self._tell(findings.against_commands(action, before, after, GAIN_RANGE))
-            self._tell(findings.against_localiser(action, before, after, LONGEST))
+            self._tell(findings.against_localiser(action, before, after))
             self._tell(findings.against_scanner(action, before, after))
             if self._body.fault or not last:
                 self._say(False, f"{action.name}: {self._body.fault or 'the robot did not finish'}")
                 return
+        if self._base.profile.localiser and self._base.tracker.fixed_at < began:
+            self._say(False, "the localiser gave no new pose while the robot moved")
 
     def _repeats(self, action: Action) -> int:
         """One step can be smaller than a localiser's error."""

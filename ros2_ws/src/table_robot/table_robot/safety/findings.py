@@ -117,20 +117,15 @@ def against_commands(
     return Finding(False, f"{action.name}: odometry shows {made / asked:.0%} of what was commanded")
 
 
-def against_localiser(
-    action: Action, before: Snapshot, after: Snapshot, enough: float
-) -> Finding | None:
-    """Whether the localiser saw odometry's move. Over `enough` m or rad, it must give a pose."""
-    if not (before.fix and after.fix):
+def against_localiser(action: Action, before: Snapshot, after: Snapshot) -> Finding | None:
+    """Whether the localiser saw the same move as odometry."""
+    if not (before.fix and after.fix) or after.fixed_at == before.fixed_at:
         return None
     change, seen = (
         after.odometry.seen_from(before.odometry),
         after.fix.pose.seen_from(before.fix.pose),
     )
     (made, unit), (size, _) = extent(action, change), extent(action, seen)
-    if after.fixed_at == before.fixed_at:
-        silent = f"{action.name}: the localiser gave no new pose in {abs(made):.2f} {unit}"
-        return Finding(False, silent) if abs(made) > 0.9 * enough else None
     text = f"{action.name}: the localiser saw {size:+.3f} {unit}, and odometry {made:+.3f}"
     if action.turn:
         off, allowed = abs(size - made), before.fix.yaw_error + after.fix.yaw_error
