@@ -37,7 +37,8 @@ class NodeOptions(Options):
     network: bool = option(
         False,
         "Lets other computers reach the nodes, as far as your ROS settings allow. "
-        "It is on by itself for a real base that is driven through topics.",
+        "It is on by itself for a real base that is driven through topics, and for `teleop` and "
+        "`agent` while a driver on the same computer has it on.",
     )
 
 
@@ -108,7 +109,7 @@ class DriverOptions(BaseOptions):
         False,
         "Allows the robot to move as soon as its base answers. A new run also homes the robot, "
         "which takes its present pose as the task's start, unless the last run on that base ended "
-        "away from the start or did not end cleanly.",
+        "away from the start or did not end cleanly. Then it waits for a person to home it.",
     )
     start: Starts = same_as(SimulatorOptions, "start")
     new_run: bool = option(

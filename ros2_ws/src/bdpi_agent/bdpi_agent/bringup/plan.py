@@ -148,12 +148,13 @@ def _implied(setup: Setup, values: dict[str, Any]) -> dict[str, Any]:
     }
     if issubclass(setup.options, BaseOptions):
         # A base on topics may be another computer, unless a rehearsal here is playing its part.
-        no_rehearsal = namespaces.claim("", namespaces.REHEARSAL)
+        rehearsed = namespaces.is_taken("", namespaces.REHEARSAL)
         implied["network"] = (
-            bool(no_rehearsal) and "port" not in read_profile(values.get("base")) | values
+            not rehearsed and "port" not in read_profile(values.get("base")) | values
         )
-        if no_rehearsal:
-            no_rehearsal.close()
+    else:  # a driver that uses a Discovery Server can be found only through that server
+        namespace = values.get("namespace") or setup.namespace
+        implied["network"] = namespaces.is_taken(namespace, namespaces.networked(_DRIVER.name))
     return implied
 
 

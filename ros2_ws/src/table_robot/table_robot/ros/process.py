@@ -1,7 +1,8 @@
-"""The life of a node's process: discovery, parameters, spinning, signals and the exit status."""
+"""The life of a node's process: parameters, spinning, signals and the exit status."""
 
-import os
+import contextlib
 import signal
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import TypeVar
@@ -13,14 +14,15 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from table_robot.options import NodeOptions
+from table_robot.options import DriverOptions, NodeOptions
 from table_robot.process import namespaces
 from table_robot.process.exits import SIGNALLED, StopRequest, exit_status
+from table_robot.ros import discovery
+from table_robot.settings import ros_parameters
 from table_robot.settings.validation import nested, validate
 
 T = TypeVar("T", bound=NodeOptions)
 ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
-WIDER_DISCOVERY = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
 
 
 class Shell:
@@ -53,23 +55,32 @@ def run_node(name: str, kind: type[T], build: Callable[[Node, T], Shell], namesp
 def _run(
     name: str, namespace: str, kind: type[T], build: Callable[[Node, T], Shell], stop: StopRequest
 ) -> None:
-    # Parameters can be read only once ROS is up, so it comes up confined and may start again.
-    as_given = dict(os.environ)
-    _confine_to_this_machine()
-    try:
+    network = _is_on(name, kind, "network")
+    discovery.require_discovery()
+    if network:
+        discovery.use_the_network()
+    else:
+        discovery.keep_to_this_computer(
+            moves_a_robot=issubclass(kind, DriverOptions),
+            lock_step=hasattr(kind, "realtime") and not _is_on(name, kind, "realtime"),
+        )
+    with contextlib.ExitStack() as held:
+        held.callback(rclpy.try_shutdown)
         node, options = _start(name, namespace, kind)
-        if options.network:
-            node.destroy_node()
-            rclpy.shutdown()
-            os.environ.clear()
-            os.environ.update(as_given)
-            node, options = _start(name, namespace, kind)
+        if options.network != network:
+            raise ValueError("cannot tell whether `network` is meant: give it once, with -p")
         if not (role := namespaces.claim(node.get_namespace(), name)):
             raise ValueError(f"another {name} is running in the namespace {node.get_namespace()}")
-        with role:
-            _spin(node, build(node, options), stop)
-    finally:
-        rclpy.try_shutdown()
+        held.enter_context(role)
+        if network and (mark := namespaces.claim(node.get_namespace(), namespaces.networked(name))):
+            held.enter_context(mark)
+        _spin(node, build(node, options), stop)
+
+
+def _is_on(node: str, kind: type[NodeOptions], switch: str) -> bool:
+    """The middleware must be set up before there is a node to ask for its parameters."""
+    given = ros_parameters.in_arguments(sys.argv, node, switch)
+    return given is not None and getattr(validate(kind, {switch: given}), switch)
 
 
 def _spin(node: Node, shell: Shell, stop: StopRequest) -> None:
@@ -84,21 +95,11 @@ def _spin(node: Node, shell: Shell, stop: StopRequest) -> None:
         shell.close()
 
 
-def _confine_to_this_machine() -> None:
-    if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "OFF":  # LOCALHOST would be wider
-        raise ValueError(
-            "ROS_AUTOMATIC_DISCOVERY_RANGE is OFF, so the nodes cannot find each other"
-        )
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    if os.environ.get("ROS_DISTRO") == "humble":  # which knows only this variable
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    for name in WIDER_DISCOVERY:
-        os.environ.pop(name, None)
-
-
 def _start(name: str, namespace: str, kind: type[T]) -> tuple[Node, T]:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = Node(name, namespace=namespace, automatically_declare_parameters_from_overrides=True)
+    node = discovery.create_node(
+        name, namespace=namespace, automatically_declare_parameters_from_overrides=True
+    )
     given = nested({key: each.value for key, each in node.get_parameters_by_prefix("").items()})
     options = validate(kind, {k: v for k, v in given.items() if k not in ROS_OWN_PARAMETERS})
     for key, value in asdict(options).items():
