@@ -15,6 +15,7 @@ from table_robot.safety.geofence import Geofence
 from table_robot.task.file import Outcome, Task
 
 TAKEOVER = 2.0  # seconds, wherever time is real
+MAY_FINISH = 0.025  # metres at a wheel that the agent's step may still go after a takeover
 NUDGE, YAW_NUDGE = 0.02, 0.1  # by which a waiting robot may shift, in m and rad
 
 
@@ -46,12 +47,8 @@ class Body:
         clock: Callable[[], float],
         settings: BodySettings | None = None,
     ) -> None:
-        self.task, self.base, self._clock, self._settings = (
-            task,
-            base,
-            clock,
-            settings or BodySettings(),
-        )
+        self.task, self.base, self._clock = task, base, clock
+        self._settings = settings or BodySettings()
         self.start = task.start.pose
         self.next_start: Callable[[], Pose] = lambda: self.start  # asked as each episode ends
         self.fault: Fault | None = Fault("disarmed", "not armed yet")
@@ -62,8 +59,9 @@ class Body:
         self._held = False
         self._steps, self._action, self._by = 0, NO_ACTION, "none"
         self._persons_action: int | None = None
-        self._agent_silenced_until = self._listen_until = -math.inf
+        self._taken_over_until = self._listen_until = -math.inf
         self._left_at = base.read().odometry
+        self._docked_at: Pose | None = None  # by odometry, until the next episode begins
         self._results: list[Result] = []
 
     @property
@@ -94,8 +92,8 @@ class Body:
         self._held, self._persons_action = held, None if held else self._persons_action
 
     def take_over(self, action: int | None) -> None:
-        """A person has the controls: their action, if any, is the next step."""
-        self._agent_silenced_until = self._clock() + self._settings.takeover
+        """A person has the controls: other motion stops, and their action is the next step."""
+        self._taken_over_until = self._clock() + self._settings.takeover
         if self._in_episode and not self._held:
             self._persons_action = action
 
@@ -110,8 +108,8 @@ class Body:
         if step_id is None:
             self.take_over(action)
         elif step_id == self.step_id and self.phase is Phase.WAITING and not self._held:
-            persons_turn = self._persons_action is not None
-            if not persons_turn and self._clock() >= self._agent_silenced_until:
+            persons_turn = self._taken_over or self._persons_action is not None
+            if not persons_turn:
                 self._guarded(lambda: self._begin_step(action, "agent"))
 
     def tick(self) -> list[Result]:
@@ -124,6 +122,10 @@ class Body:
     @property
     def _in_episode(self) -> bool:
         return self.phase not in (Phase.BETWEEN_EPISODES, Phase.RETURNING)
+
+    @property
+    def _taken_over(self) -> bool:
+        return self._clock() < self._taken_over_until
 
     def _guarded(self, act: Callable[[], None]) -> None:
         try:
@@ -142,8 +144,7 @@ class Body:
             if self.base.place(self.start):
                 self._begin_episode()
             elif is_at_rest(reading := self.base.read(), self.base.limits):
-                back_off = self._settings.back_off if self._in_contact(reading) else 0.0
-                shortest = self.base.limits.shortest_move
+                back_off, shortest = self._back_off(reading), self.base.limits.shortest_move
                 self._return = ReturnToStart(self.start, reading.pose, back_off, shortest)
                 self._go_back()
         elif self.phase is Phase.RETURNING:
@@ -152,15 +153,27 @@ class Body:
         elif self.phase is not Phase.WAITING:
             self._step()
 
+    def _back_off(self, reading: Reading) -> float:
+        """How far it is still to reverse out of the dock: that move may have been interrupted."""
+        if self._in_contact(reading):
+            self._docked_at = reading.odometry
+        if not self._docked_at:
+            return 0.0
+        left = self._settings.back_off - reading.odometry.distance_to(self._docked_at)
+        return left if left > self._settings.back_off / 10 else 0.0
+
     def _go_back(self) -> None:
-        if move := self._return.next_move(self.base.read().pose):
+        if not (move := self._return.next_move(self.base.read().pose)):
+            self._begin_episode()
+        elif self._taken_over:
+            self.phase = Phase.BETWEEN_EPISODES
+        else:
             self._begin_move(*move)
             self.phase = Phase.RETURNING
-        else:
-            self._begin_episode()
 
     def _begin_episode(self) -> None:
         self._steps, self._action, self._by = 0, NO_ACTION, "none"
+        self._docked_at = None
         self._report(Outcome.START)
 
     def _begin_step(self, action: int, by: str) -> None:
@@ -177,6 +190,9 @@ class Body:
         if self.phase is Phase.STEPPING and not docked:
             if self._move():
                 return
+            if self._controller.was_cut_short:
+                self._hand_over(reading.pose)
+                return
             expected = docked is False and self.task.dock.holds(reading.pose)
             self._listen_until = self._clock() + expected * self._settings.contact_delay
             self.phase = Phase.LISTENING
@@ -185,6 +201,14 @@ class Body:
         if docked or self._clock() >= self._listen_until:
             self._steps += 1
             self._report(self.task.judge(reading.pose, self._steps, docked))
+
+    def _hand_over(self, pose: Pose) -> None:
+        """Half a step is no experience, so the person's episode begins where the robot stands."""
+        action = self._persons_action
+        self._abort()
+        if self.task.judge(pose, 0) is Outcome.RUNNING:
+            self._begin_episode()
+            self._persons_action = action
 
     def _in_contact(self, reading: Reading) -> bool:
         """Far from the dock, a signal that lingers or is another charger's does not count."""
@@ -199,6 +223,11 @@ class Body:
     def _move(self) -> bool:
         """Drive on for one period; false once the move is over."""
         reading = self.base.read()
+        if self._taken_over and (
+            self.phase is Phase.RETURNING
+            or (self._by == "agent" and self._controller.left > MAY_FINISH)
+        ):
+            self._controller.cut_short(self._clock())
         if (velocity := self._controller.velocity(reading, self._clock())) is None:
             return False
         if speed := velocity[0]:

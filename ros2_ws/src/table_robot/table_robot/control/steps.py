@@ -30,14 +30,26 @@ class StepController:
         self._gains = {False: 1.0, True: 1.0}  # commanded over achieved, by whether it turns
         self._speed = self._time = 0.0
         self._stopped_at: float | None = None
+        self.was_cut_short = False
+
+    @property
+    def left(self) -> float:
+        """What odometry has yet to see of the move."""
+        return abs(self._goal - self._done)
 
     def begin(self, forward: float, turn: float, reading: Reading, now: float) -> None:
         """Start a move, from rest."""
         self._turning = bool(turn)
         self._goal = turn * self._limits.track / 2 if turn else forward
         self._last, self._done, self._pulses = reading.odometry, 0.0, 0
-        self._speed = 0.0
+        self._speed, self.was_cut_short = 0.0, False
         self._plan_pulse(now)
+
+    def cut_short(self, now: float) -> None:
+        """Stop at once. The move is over as soon as the robot is at rest."""
+        self.was_cut_short = True
+        if self._stopped_at is None:
+            self._speed, self._stopped_at = 0.0, now
 
     def velocity(self, reading: Reading, now: float) -> tuple[float, float] | None:
         """The linear and angular velocity to command now, or None once the move is over."""
@@ -50,7 +62,7 @@ class StepController:
             if not self._speed:
                 self._stopped_at = now
         if self._stopped_at is not None and self._has_settled(reading, self._stopped_at):
-            if not self._needs_trim():
+            if self.was_cut_short or not self._needs_trim():
                 return None
             self._plan_pulse(now)
         wheel = math.copysign(self._speed, self._pulse)
@@ -110,8 +122,5 @@ class StepController:
         if self._pulses == 1:
             gain = self._gains[self._turning] * (1 + GAIN_RATE * (1 / share - 1))
             self._gains[self._turning] = min(max(gain, GAIN_RANGE[0]), GAIN_RANGE[1])
-        smallest_pulse = self._limits.shortest_move
-        left = abs(self._goal - self._done)
-        return self._pulses < MOST_PULSES and left > max(
-            TOLERANCE * abs(self._goal), smallest_pulse
-        )
+        worth_a_pulse = max(TOLERANCE * abs(self._goal), self._limits.shortest_move)
+        return self._pulses < MOST_PULSES and self.left > worth_a_pulse
