@@ -61,6 +61,18 @@ class Probe:
         wait_for(publisher.get_subscription_count)
         return publisher
 
+    def repeat(self, publisher, make, period=0.03):
+        """Publish what `make` returns, unless that is None, until the timer is cancelled."""
+        return self.node.create_timer(
+            period, lambda: (message := make()) is not None and publisher.publish(message)
+        )
+
+    def run(self, act):
+        """Call this on the node's own thread, and return what it returns."""
+        task = self._executor.create_task(act)
+        wait_for(task.done)
+        return task.result()
+
     def call(self, service):
         client = self.node.create_client(Trigger, service)
         wait_for(client.service_is_ready)

@@ -17,7 +17,7 @@ LONG_STEP = [{"name": "left", "turn": 0.1}, {"name": "on", "forward": 1.0}]
 class Rig:
     """Its one forward step takes seconds, so that a fault always meets a moving robot."""
 
-    def __init__(self, processes, probe, base="turtlebot3", lines=""):
+    def __init__(self, processes, probe, base="turtlebot3", lines="", **options):
         self.probe, folder = probe, processes.folder
         self.profile = folder / "base.yaml"
         port = f"port: {folder / 'port'}\n" if base == "whill" else ""
@@ -47,11 +47,11 @@ class Rig:
         self.held = True
         if base == "whill":
             deadman = probe.node.create_publisher(Bool, "/robot/deadman", messages.RELIABLE)
-            probe.node.create_timer(0.03, lambda: self.held and deadman.publish(Bool(data=True)))
-        self.start_driver()
+            probe.repeat(deadman, lambda: Bool(data=True) if self.held else None)
+        self.start_driver(**options)
 
-    def start_driver(self):
-        self.driver = self._processes.node("driver", "robot", **self._common)
+    def start_driver(self, **options):
+        self.driver = self._processes.node("driver", "robot", **self._common, **options)
         self.command = self.probe.publisher(Int64MultiArray, "/robot/motion/command")
 
     @property

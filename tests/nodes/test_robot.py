@@ -10,6 +10,7 @@ import pytest
 
 pytest.importorskip("rclpy")
 
+from geometry_msgs.msg import TwistStamped
 from sensor_msgs.msg import Joy, LaserScan
 from std_msgs.msg import Bool, String
 
@@ -24,16 +25,22 @@ from table_robot.task.file import load_task
 
 
 def test_each_input_stops_and_disarms_the_robot(processes, probe):
-    rig, ranges = Rig(processes, probe, lines="scan: {topic: /scan}"), [2.0]
+    rig, ranges = Rig(processes, probe), []
     scanner = probe.node.create_publisher(LaserScan, "/scan", ANY_PUBLISHER)
-    probe.node.create_timer(0.05, lambda: scanner.publish(LaserScan(ranges=ranges, range_max=9.0)))
+    probe.repeat(scanner, lambda: LaserScan(ranges=ranges, range_max=9.0) if ranges else None)
     estop, hazard = (probe.publisher(Bool, f"/robot/{name}") for name in ("estop", "hazard"))
+    other = probe.publisher(Bool, "/robot/hazard")
+    probe.repeat(other, lambda: Bool(data=False))
+    rival = probe.publisher(TwistStamped, "/cmd_vel")  # idle until its turn
     beat = probe.publisher(String, "/robot/agent/heartbeat")
-    assert not probe.call("/robot/arm").success
+    wait_for(lambda: "estop: its publisher probe has not been" in probe.call("/robot/arm").message)
+    estop.publish(Bool(data=False))
+    wait_for(lambda: "not_homed" in probe.call("/robot/arm").message)
     for reason, act in [
         ("estop", lambda: estop.publish(Bool(data=True))),
         ("hazard", lambda: hazard.publish(Bool(data=True))),
-        ("obstacle", lambda: ranges.insert(0, 0.12)),
+        ("obstacle", lambda: ranges.append(0.12)),
+        ("second_controller", lambda: rival.publish(TwistStamped())),
         ("bad_command", lambda: rig.send(9)),
         ("bad_command", lambda: rig.send(*range(10_000))),
         ("lost_agent", lambda: beat.publish(String(data="one"))),
@@ -44,8 +51,9 @@ def test_each_input_stops_and_disarms_the_robot(processes, probe):
         rig.seconds_to_stop(act)
         wait_for(lambda: rig.reason == reason, 5)  # noqa: B023
         if reason in ("estop", "hazard"):
+            time.sleep(0.1)
             assert reason in probe.call("/robot/arm").message
-        ranges[:] = [2.0]
+        ranges.clear()
         for switch in (estop, hazard):
             switch.publish(Bool(data=False))
 
@@ -68,8 +76,9 @@ def test_the_watchdog_stops_a_base_that_has_no_time_out(processes, probe, name):
     rig.seconds_to_stop(lambda: rig.driver.signal_all(signal.Signals[name]))
     if name == "SIGKILL":
         rig.driver.wait()
-        rig.start_driver()
-        wait_for(lambda: "not_homed" in probe.call("/robot/arm").message)
+        rig.start_driver(arm=True, new_run=True)
+        wait_for(lambda: "did not end cleanly" in rig.driver.err)
+        assert "not_homed" in probe.call("/robot/arm").message
     else:
         rig.driver.signal_all(signal.SIGCONT)
         wait_for(lambda: rig.reason == "overrun", 5)
@@ -95,8 +104,7 @@ def test_the_wheelchair_stops_without_its_dead_man_and_its_driver(processes, pro
     rig.held = True
     rig.drive()
     rig.seconds_to_stop(lambda: rig.driver.signal_all(signal.SIGKILL))
-    wait_for(lambda: "joystick" in rig.rehearsal.out.splitlines()[-1], 5)
-    assert "rider has" in rig.rehearsal.out.splitlines()[-1]
+    wait_for(lambda: "rider has" in rig.rehearsal.out.splitlines()[-1], 5)
 
 
 def test_an_emergency_stop_that_was_latched_earlier_prevents_arming(processes, probe):

@@ -1,12 +1,18 @@
-"""What a gamepad asks for, in the layout that ROS's `joy` node gives an Xbox pad."""
+"""What a gamepad asks for, under ROS's `joy_node` and its `game_controller_node` alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from table_robot.safety.stops import Publishers
 from table_robot.task.file import Task
 
-TAKE_OVER, DEADMAN = 4, 5  # the left and right shoulder buttons
+# The left and right shoulder buttons. In SDL's own layout, 4 and 5 are Back and Guide. It is what
+# `game_controller_node` sends for every pad, and `joy_node` for those that SDL reads directly.
+# Its direction pad is four more buttons, where the kernel's layout has two more axes.
+KERNEL_SHOULDERS, SDL_SHOULDERS = (4, 5), (9, 10)
+SDL_AXES, SDL_BUTTONS = 6, 15  # newer versions of SDL append further buttons
 DEAD_ZONE = 0.5  # of the left stick
+FORGET_AFTER = 1.0  # seconds of silence, after which a pad's clock may start anywhere
 
 
 class Wish(NamedTuple):
@@ -17,11 +23,52 @@ class Wish(NamedTuple):
     deadman: bool
 
 
+IDLE = Wish(False, None, False)
+
+
 def read_gamepad(task: Task, axes: Sequence[float], buttons: Sequence[int]) -> Wish:
     """The stick counts in whichever direction it is pushed farthest."""
     left, ahead = [*axes, 0.0, 0.0][:2]
+    sdl = len(axes) <= SDL_AXES and len(buttons) >= SDL_BUTTONS
+    take_over, deadman = SDL_SHOULDERS if sdl else KERNEL_SHOULDERS
     pressed = {number for number, state in enumerate(buttons) if state}
     action = None
     if max(abs(left), abs(ahead)) > DEAD_ZONE:
         action = task.action_towards(*((ahead, 0) if abs(ahead) >= abs(left) else (0, left)))
-    return Wish(TAKE_OVER in pressed, action, DEADMAN in pressed)
+    return Wish(take_over in pressed, action, deadman in pressed)
+
+
+class _Pad(NamedTuple):
+    stamp: int  # the newest so far
+    heard_at: float
+    wish: Wish
+
+
+class Gamepads:
+    """Passes on what pads hold and what they let go of. An idle pad leaves other inputs alone.
+
+    Only a message whose stamp has advanced holds anything, so a frozen stream counts as silence.
+    One without a stamp can steer, as a key can, but cannot show that the dead-man is still held.
+    """
+
+    def __init__(
+        self,
+        clock: Callable[[], float],
+        take_over: Callable[[int | None], None],
+        deadman: Callable[[bool, Publishers], None],
+    ) -> None:
+        self._clock, self._take_over, self._deadman = clock, take_over, deadman
+        self._pads: dict[Publishers, _Pad] = {}
+
+    def hear(self, wish: Wish, stamp: int, source: Publishers) -> None:
+        """Take one message of one pad."""
+        now = self._clock()
+        self._pads = {k: pad for k, pad in self._pads.items() if now - pad.heard_at < FORGET_AFTER}
+        newest, _, before = self._pads.get(source, _Pad(stamp, now, IDLE))
+        advanced = stamp > newest
+        steers = wish.takes_over and (advanced or not (stamp or newest))
+        if steers or (before.takes_over and not wish.takes_over):
+            self._take_over(wish.action if steers else None)
+        if advanced if wish.deadman else before.deadman:
+            self._deadman(wish.deadman, source)
+        self._pads[source] = _Pad(max(stamp, newest), now, wish)

@@ -14,12 +14,14 @@ from std_srvs.srv import Trigger
 
 from table_robot.bases.base import Fault, Reading
 from table_robot.control.body import Body
-from table_robot.control.gamepad import Wish, read_gamepad
+from table_robot.control.gamepad import Gamepads, read_gamepad
 from table_robot.protocol import contract, messages
 from table_robot.protocol.contract import Result
 from table_robot.ros.process import Shell, steady_timer
+from table_robot.ros.senders import Senders
 from table_robot.ros.stop_inputs import StopInputs
 from table_robot.ros.topics import ANY_PUBLISHER
+from table_robot.safety.stops import Publishers
 
 REPEAT_AFTER = 0.2  # seconds without a command, after which the newest results are sent again
 REMIND_EVERY = 15.0  # seconds
@@ -40,7 +42,8 @@ class BodyNode(Shell):
         )
         self._running, self._at_rest = messages.odometry_message(), messages.odometry_message()
         self._newest: deque[tuple[int, Result]] = deque(maxlen=2)
-        self._sent_at, self._wish = 0.0, Wish(False, None, False)
+        self._sent_at = 0.0
+        self._gamepads = Gamepads(time.monotonic, body.take_over, self.on_deadman)
         self._reported: Fault | None = None
         self.stops = StopInputs(node, self.on_stop)
 
@@ -49,9 +52,9 @@ class BodyNode(Shell):
         node.create_subscription(
             Int64MultiArray, contract.COMMAND, self._on_command, messages.RELIABLE
         )
-        node.create_subscription(Joy, "joy", self._on_joy, ANY_PUBLISHER)
-        for name, act in (("arm", self.arm), ("disarm", self.disarm), ("home", self.home)):
-            node.create_service(Trigger, name, self._service(act))
+        Senders(node, "joy").subscribe(Joy, self._on_joy, ANY_PUBLISHER)
+        for act in (self.arm, self.disarm, self.home, self.reset_stops):
+            node.create_service(Trigger, act.__name__, self._service(act))
         steady_timer(node, REPEAT_AFTER / 2, self._repeat)
         steady_timer(node, 1.0, self._publish_diagnostics)
         steady_timer(node, REMIND_EVERY, self._remind)
@@ -71,6 +74,10 @@ class BodyNode(Shell):
     def home(self) -> None:
         """The robot stands at the start. A simulated one is put there whenever it needs to be."""
 
+    def reset_stops(self) -> None:
+        """A person says that the stops which no publisher can take back are over."""
+        self.stops.reset()
+
     def on_answer(self, action: int, step_id: int) -> None:
         """Called with each command of an agent, before the body gets it."""
 
@@ -78,7 +85,7 @@ class BodyNode(Shell):
         """In a simulation it can do no harm."""
         self.node.get_logger().warning(f"ignored: {fault}", throttle_duration_sec=1.0)
 
-    def on_deadman(self, pressed: bool) -> None:
+    def on_deadman(self, pressed: bool, senders: Publishers) -> None:
         """A simulation needs none."""
 
     def status(self) -> dict[str, object]:
@@ -132,13 +139,9 @@ class BodyNode(Shell):
             self.on_bad_command(fault)
         self.changed()
 
-    def _on_joy(self, message: Joy) -> None:
+    def _on_joy(self, message: Joy, senders: Publishers) -> None:
         wish = read_gamepad(self.body.task, message.axes, message.buttons)
-        if wish.takes_over or self._wish.takes_over:
-            self.body.take_over(wish.action if wish.takes_over else None)
-        if wish.deadman or self._wish.deadman:  # an idle pad leaves other dead-man inputs alone
-            self.on_deadman(wish.deadman)
-        self._wish = wish
+        self._gamepads.hear(wish, contract.nanoseconds(message), senders)
         self.changed()
 
     def on_stop(self, fault: Fault) -> None:

@@ -13,6 +13,7 @@ from std_msgs.msg import Bool, String
 from table_robot.bases.base import CONTROL_PERIOD, Fault
 from table_robot.bases.profile import load_base
 from table_robot.bases.real import RealBase, body_over
+from table_robot.control.steps import is_at_rest
 from table_robot.geometry import Pose
 from table_robot.options import DriverOptions
 from table_robot.process import namespaces
@@ -20,9 +21,12 @@ from table_robot.protocol import contract, messages
 from table_robot.ros.body_node import BodyNode
 from table_robot.ros.links import SerialLink, TopicLink
 from table_robot.ros.process import run_node, steady_timer
+from table_robot.ros.senders import Senders
 from table_robot.ros.sensors import connect_sensors
 from table_robot.ros.topics import ANY_PUBLISHER
+from table_robot.safety.last_run import BaseIdentity, LastRun
 from table_robot.safety.monitor import SafetyMonitor
+from table_robot.safety.stops import Publishers
 from table_robot.safety.watchdog import SILENCE, Watchdog
 from table_robot.task.starts import draw_start
 
@@ -34,9 +38,11 @@ LAST_ZEROS = 0.1  # seconds
 class Driver(BodyNode):
     """Nothing moves until the robot is homed and armed."""
 
+    homes_at_start = True  # false for one that homes the robot wherever it stands
+
     def __init__(self, node: Node, options: DriverOptions) -> None:
         self.profile, task = load_base(options)
-        profile, self._options = self.profile, options
+        profile = self.profile
         self.base = RealBase(profile, task, time.monotonic, self._send)
         body = body_over(self.base, task, time.monotonic)
         body.next_start = partial(draw_start, task, options.start, np.random.default_rng())
@@ -56,19 +62,26 @@ class Driver(BodyNode):
         super().__init__(node, body, lambda: node.get_clock().now().nanoseconds)
         self.sensors = connect_sensors(node, self.base)
         self.monitor = SafetyMonitor(body, profile, time.monotonic)
-        self.watchdog = Watchdog(profile, target)
+        self.watchdog = Watchdog(profile, target, node.get_fully_qualified_name())
+        self._last_run = LastRun(profile, task.start.pose)
         self.unready: Fault | None = Fault("no_base", "starting")
         self._arm_at_start, self._arm_by = options.arm, time.monotonic() + ARM_WITHIN
+        self._may_home, self._awaits_person = options.new_run, False
         self._ticked_at, self._zeros_until, self._end_at = time.monotonic(), 0.0, math.inf
-        node.create_subscription(Bool, "deadman", lambda m: self.on_deadman(m.data), ANY_PUBLISHER)
+        Senders(node, "deadman").subscribe(
+            Bool, lambda message, senders: self.on_deadman(message.data, senders), ANY_PUBLISHER
+        )
         node.create_subscription(String, contract.HEARTBEAT, self._on_heartbeat, messages.RELIABLE)
         steady_timer(node, CONTROL_PERIOD, self._on_period)
 
     def on_odometry(self, pose: Pose, linear: float, angular: float, stamp: float) -> None:
         """Take a sample from the link."""
+        before = self.base.read()
         self.base.on_odometry(pose, linear, angular, stamp)
         if self.base.homed:
-            self.publish_odometry(self.base.read())
+            self.publish_odometry(reading := self.base.read())
+            if not is_at_rest(reading, self.base.limits):
+                self._last_run.on_motion(reading.odometry.seen_from(before.odometry))
 
     def arm(self) -> None:
         self._arm_at_start = False
@@ -85,7 +98,13 @@ class Driver(BodyNode):
     def home(self) -> None:
         if not self.body.fault:
             raise Fault("armed", "disarm the robot before homing it")
+        base = self.link.identify()
         self.base.home()
+        self._awaits_person, self._arm_by = False, time.monotonic() + ARM_WITHIN
+        try:
+            self._last_run.begin(base)
+        except OSError as error:
+            self.node.get_logger().warning(f"where this run ends cannot be recorded: {error}")
 
     def on_stop(self, fault: Fault) -> None:
         self._arm_at_start = False
@@ -97,8 +116,13 @@ class Driver(BodyNode):
     def on_bad_command(self, fault: Fault) -> None:
         self._halt(fault)
 
-    def on_deadman(self, pressed: bool) -> None:
-        self.monitor.on_deadman(pressed)
+    def on_deadman(self, pressed: bool, senders: Publishers) -> None:
+        if pressed and len(senders) > 1:
+            self.node.get_logger().warning(
+                "this ROS cannot tell the dead-man's publishers apart: leave only one running",
+                throttle_duration_sec=15.0,
+            )
+        self.monitor.on_deadman(pressed and len(senders) <= 1, senders)
         self.monitor.check()
 
     def status(self) -> dict[str, object]:
@@ -119,8 +143,20 @@ class Driver(BodyNode):
         try:
             self.body.halt(self.body.fault or Fault("disarmed", "the driver has ended"))
             self.link.close()
+            if self.done:
+                self._record_the_end()
         finally:
             self.watchdog.close()
+
+    def _record_the_end(self) -> None:
+        reading = self.base.read()
+        fresh = time.monotonic() - reading.time < self.profile.stale_after
+        if not self.homes_at_start:
+            self._last_run.end(None, f"the {self.node.get_name()} has moved the robot")
+        elif self.base.homed and fresh and is_at_rest(reading, self.base.limits):
+            self._last_run.end(reading.pose)
+        else:
+            self._last_run.end(None, "the last run ended with the robot moving or lost")
 
     def _send(self, linear: float, angular: float) -> None:
         now = time.monotonic()
@@ -148,15 +184,18 @@ class Driver(BodyNode):
         self._ticked_at, self.unready = now, None
         for sensor in self.sensors.values():
             sensor.connect()
-        beat = not self.body.fault, self.link.clock_offset
-        for check in (self.stops.check_heard, lambda: self.watchdog.beat(*beat), self.link.poll):
+        armed = not self.body.fault
+        checks = [self.link.poll, lambda: self.watchdog.beat(armed, self.link.clock_offset)]
+        if not armed:
+            checks += [self.link.check_reached, self.stops.check_heard, self.watchdog.check_ready]
+        for check in checks:
             try:
                 check()
             except Fault as fault:
-                self.unready = fault
+                self.unready = self.unready or fault
         if self.unready:
             self._halt(self.unready)
-        if self._arm_at_start:
+        if self._arm_at_start and not self._awaits_person:
             self._try_to_arm()
         self.monitor.check()
         self.tick()
@@ -172,20 +211,35 @@ class Driver(BodyNode):
         return self.unready
 
     def _try_to_arm(self) -> None:
-        """`--arm` waits until all is ready, and then is tried once."""
-        if trouble := self.trouble():
-            log = self.node.get_logger()
-            log.info(f"waiting to arm: {trouble}", throttle_duration_sec=5.0)
-            if time.monotonic() > self._arm_by:
-                self.on_stop(Fault(trouble.reason, f"{trouble.detail}; gave up arming"))
-            return
-        self._arm_at_start = False
+        """`--arm` waits until all is ready and the robot is homed, and then is tried once."""
         try:
-            if self._options.new_run and not self.base.homed:
-                self.home()
+            if trouble := self.trouble():
+                raise trouble
+            if not self.base.homed:
+                self._home_unasked(self.link.identify())
+                return
+        except Fault as fault:
+            self.node.get_logger().info(f"waiting to arm: {fault}", throttle_duration_sec=5.0)
+            if time.monotonic() > self._arm_by:
+                self.on_stop(Fault(fault.reason, f"{fault.detail}; gave up arming"))
+            return
+        try:
             self.arm()
         except Fault as fault:
             self.body.halt(fault)
+
+    def _home_unasked(self, base: BaseIdentity) -> None:
+        """Home a robot that can be taken to stand at the start, or leave that to a person."""
+        try:
+            if not self._may_home:
+                raise Fault("not_homed", "the robot may not be at the start")
+            self._may_home = False
+            self._last_run.take_on(base)
+            self.base.home()
+        except Fault as fault:
+            self._awaits_person = True
+            advice = "put it at the start and home it (`h` in `bdpi teleop`), and it will arm"
+            self.body.halt(Fault("not_homed", f"{fault.detail}: {advice}"))
 
 
 def main() -> int:

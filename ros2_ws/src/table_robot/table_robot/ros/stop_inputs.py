@@ -2,66 +2,104 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
+from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile
-from rclpy.subscription import SubscriptionEventCallbacks
 from std_msgs.msg import Bool
 
 from table_robot.bases.base import Fault
 from table_robot.protocol import messages
 from table_robot.ros.process import steady_timer
-from table_robot.ros.topics import ANY_PUBLISHER, LAST_WORD
+from table_robot.ros.senders import Senders
+from table_robot.ros.topics import ANY_PUBLISHER
+from table_robot.safety.stops import Publishers, StopInput
 
-NAMES = ("estop", "hazard")
 # Fast DDS may take one period of 3 s to discover a publisher, and another for its latched value.
 DISCOVERY, LATCH_DELAY = 4.0, 8.0
+LOOK_EVERY = 0.1  # seconds, so that even `ros2 topic pub --once` is seen
+HOW_TO_RESET = "; if all is clear, reset it (`r` in `bdpi teleop`)"
+
+
+class StopTopic:
+    """Misses nothing, whether a publisher is best effort, reliable or latched."""
+
+    def __init__(self, node: Node, name: str, on_stop: Callable[[Fault], None]) -> None:
+        self._node, self._name, self._on_stop = node, name, on_stop
+        self._senders, self._state = Senders(node, name), StopInput()
+        self._publishers: dict[bytes, Any] = {}
+        self._latched: Any = None
+        for qos in (ANY_PUBLISHER, messages.RELIABLE):
+            self._senders.subscribe(Bool, self._take, qos)
+
+    def look(self) -> None:
+        """A latched subscription is made only when needed, as other publishers warn about it."""
+        self._publishers = self._senders.look()
+        self._state.see(Publishers(self._publishers))
+        if not self._latched and any(map(_is_latched, self._publishers.values())):
+            self._latched = self._senders.subscribe(Bool, self._take, messages.LATCHED)
+
+    def check_off(self) -> None:
+        """Raise a fault if the input is on."""
+        if self._state.on:
+            raise self._fault("the input is still on")
+
+    def check_heard(self, among: Callable[[Any], bool]) -> None:
+        """Raise a fault if one of these publishers has said nothing yet."""
+        for gid in self._state.unheard:
+            if among(publisher := self._publishers[gid]):
+                raise self._fault(f"its publisher {publisher.node_name} has not been heard yet")
+
+    def reset(self) -> None:
+        """Clear what no publisher can. Latched values are then fetched again."""
+        self.look()
+        if self._state.needs_reset and self._latched:
+            self._node.destroy_subscription(self._latched)
+            self._latched = None
+        self._state.reset()
+        self.look()
+
+    def _fault(self, detail: str) -> Fault:
+        return Fault(self._name, detail + HOW_TO_RESET * self._state.needs_reset)
+
+    def _take(self, message: Bool, senders: Publishers) -> None:
+        self.look()
+        if self._state.hear(message.data, senders):
+            self._on_stop(Fault(self._name, "the input is on"))
 
 
 class StopInputs:
-    """Misses nothing, whether a publisher is best effort, reliable or latched."""
+    """Both inputs of a body."""
 
     def __init__(self, node: Node, on_stop: Callable[[Fault], None]) -> None:
-        self._node, self._on_stop, self._began = node, on_stop, time.monotonic()
-        self._on: dict[str, bool] = {}
-        self._latched: set[str] = set()
-        for name in NAMES:
-            self._subscribe(name, ANY_PUBLISHER)
-            self._subscribe(name, messages.RELIABLE)
-        steady_timer(node, 0.5, self._look_for_latches)
+        self._began = time.monotonic()
+        self._topics = self._estop, self._hazard = [
+            StopTopic(node, name, on_stop) for name in ("estop", "hazard")
+        ]
+        steady_timer(node, LOOK_EVERY, self._look)
 
     def check_off(self) -> None:
         """Raise a fault if an input is on."""
-        for name, on in self._on.items():
-            if on:
-                raise Fault(name, "the input is still on")
+        for topic in self._topics:
+            topic.check_off()
 
     def check_heard(self) -> None:
-        """Raise a fault while a value from before this node began may still be on its way."""
+        """Raise a fault while a value is unknown. Hazards may be told only as they come."""
         age = time.monotonic() - self._began
         if age < DISCOVERY:
             raise Fault("starting", "looking for emergency stops; try again in a few seconds")
-        for name in self._latched - set(self._on) if age < LATCH_DELAY else ():
-            raise Fault(name, "waiting for the input's latched value")
+        self._estop.check_heard(lambda _: True)
+        self._hazard.check_heard(lambda publisher: age < LATCH_DELAY and _is_latched(publisher))
 
-    def _look_for_latches(self) -> None:
-        """A latched subscription is made only when needed, as other publishers warn about it."""
-        for name in set(NAMES) - self._latched:
-            publishers = self._node.get_publishers_info_by_topic(
-                self._node.resolve_topic_name(name)
-            )
-            if any(p.qos_profile.durability == LAST_WORD.durability for p in publishers):
-                self._latched.add(name)
-                self._subscribe(name, LAST_WORD)
+    def reset(self) -> None:
+        """Clear the stops whose publisher is gone or unknown, and raise any that remains."""
+        for topic in self._topics:
+            topic.reset()
+        self.check_off()
 
-    def _subscribe(self, name: str, qos: QoSProfile) -> None:
-        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)  # it may not match
-        self._node.create_subscription(
-            Bool, name, partial(self._take, name), qos, event_callbacks=quiet
-        )
+    def _look(self) -> None:
+        for topic in self._topics:
+            topic.look()
 
-    def _take(self, name: str, message: Bool) -> None:
-        was_on, self._on[name] = self._on.get(name), message.data
-        if message.data and not was_on:
-            self._on_stop(Fault(name, "the input is on"))
+
+def _is_latched(publisher: Any) -> bool:
+    return bool(publisher.qos_profile.durability == messages.LATCHED.durability)

@@ -17,9 +17,9 @@ from table_robot.protocol import contract, messages
 from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.task.file import Task, parse_task
 
-HELP = "arrows or 0-9: take a step   h: home   a: arm   space: disarm   q: quit"
+HELP = "arrows or 0-9: take a step   h: home   a: arm   space: disarm   r: reset stops   q: quit"
 ARROWS = {"A": (1, 0), "B": (-1, 0), "C": (0, -1), "D": (0, 1)}  # by the last byte of the key
-SERVICES = {"h": "home", "a": "arm", " ": "disarm"}
+SERVICES = {"h": "home", "a": "arm", " ": "disarm", "r": "reset_stops"}
 KEY = re.compile(r"\x1b[\[O][0-9;]*.|.", re.DOTALL)
 
 

@@ -1,13 +1,13 @@
 """Watching over those who command a real robot: its agent, and whoever holds the dead-man."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from table_robot.bases.base import Fault
 from table_robot.bases.profile import Profile
 from table_robot.control.body import Body, Phase
+from table_robot.safety.deadman import RELEASED_AFTER, Deadman
 
-RELEASED_AFTER = 0.2  # seconds without word from the dead-man, or from the agent on the way back
 RIVALRY = 0.5  # seconds within which two different answers to one step mean two agents
 
 
@@ -16,7 +16,7 @@ class SafetyMonitor:
 
     def __init__(self, body: Body, profile: Profile, clock: Callable[[], float]) -> None:
         self._body, self._profile, self._clock = body, profile, clock
-        self._pressed_at = -math.inf
+        self._deadman = Deadman(clock)
         self._beats: dict[str, float] = {}  # when each of the last two agents was last heard
         self._answer = (0, 0, -math.inf)  # the newest: its step, its action and its time
         self.reset()
@@ -29,11 +29,11 @@ class SafetyMonitor:
     @property
     def released(self) -> bool:
         """Whether a dead-man input is needed, and not held."""
-        return self._profile.deadman and self._clock() - self._pressed_at > RELEASED_AFTER
+        return self._profile.deadman and not self._deadman.held
 
-    def on_deadman(self, pressed: bool) -> None:
+    def on_deadman(self, pressed: bool, source: Hashable = None) -> None:
         """It has to be said again and again."""
-        self._pressed_at = self._clock() if pressed else -math.inf
+        self._deadman.hear(pressed, source)
 
     def on_heartbeat(self, agent: str) -> None:
         """An agent that restarts takes a new name, so an old one that comes back is a rival."""

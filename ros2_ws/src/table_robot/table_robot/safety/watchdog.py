@@ -25,8 +25,8 @@ BEAT = struct.Struct("<?q")  # whether the robot may be moving, and the base's c
 class Watchdog:
     """The driver's end."""
 
-    def __init__(self, profile: Profile, topic: str) -> None:
-        target = ["port", profile.port] if profile.port else ["topic", topic]
+    def __init__(self, profile: Profile, topic: str, driver: str) -> None:
+        target = ["port", profile.port] if profile.port else ["topic", topic, driver]
         self._process = subprocess.Popen(
             [sys.executable, "-m", __name__, *target],
             stdin=subprocess.PIPE,
@@ -41,14 +41,18 @@ class Watchdog:
         self._ready = False
 
     def beat(self, armed: bool, clock_offset: int) -> None:
-        """Show a sign of life, and raise a fault unless the watchdog can stop the base."""
+        """Show a sign of life, and raise a fault if the watchdog has ended."""
         try:
             written = self._beats.write(BEAT.pack(armed, clock_offset))
         except BrokenPipeError:
             written = None
         if not written:
             raise Fault("no_watchdog", "the watchdog process has ended: start the driver again")
-        self._ready = self._ready or bool(self._replies.read(1))
+
+    def check_ready(self) -> None:
+        """Raise a fault until the watchdog's commands are sure to reach the base."""
+        if replies := self._replies.read(256):
+            self._ready = bool(replies[-1])
         if not self._ready:
             raise Fault("no_watchdog", "the watchdog has not reached the base yet")
 
@@ -61,13 +65,13 @@ class Watchdog:
         self._replies.close()
 
 
-def watch(connect: Callable[[], bool], stop: Callable[[int], None]) -> None:
+def watch(reaches_base: Callable[[], bool], stop: Callable[[int], None]) -> None:
     """The watchdog's end."""
     beats, armed, offset, heard_at, ready = sys.stdin.fileno(), False, 0, time.monotonic(), False
     while True:
-        if not ready and (ready := connect()):
+        if not armed and ready != (ready := reaches_base()):
             with contextlib.suppress(BrokenPipeError):
-                os.write(sys.stdout.fileno(), b"!")
+                os.write(sys.stdout.fileno(), bytes([ready]))
         if select.select([beats], [], [], CONTROL_PERIOD)[0]:
             if not (data := os.read(beats, 256 * BEAT.size)):
                 break
@@ -89,23 +93,27 @@ def _watch_port(device: str) -> None:
     watch(lambda: True, stop)
 
 
-def _watch_topic(topic: str) -> None:
+def _watch_topic(topic: str, driver: str) -> None:
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
     from table_robot.ros.cmd_vel import CmdVel
 
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    cmd_vel = CmdVel(rclpy.create_node("bdpi_watchdog", start_parameter_services=False), topic)
+    node = rclpy.create_node("bdpi_watchdog", start_parameter_services=False)
+    cmd_vel = CmdVel(node, topic, driver)
 
     def stop(clock_offset: int) -> None:
         cmd_vel.clock_offset = clock_offset
         cmd_vel.send(0.0, 0.0)
 
-    watch(cmd_vel.connect, stop)
+    watch(lambda: cmd_vel.connect() and cmd_vel.confirm(), stop)
     rclpy.shutdown()
 
 
 if __name__ == "__main__":
     StopRequest()  # a signal must not end it before the driver has stopped the robot
-    {"port": _watch_port, "topic": _watch_topic}[sys.argv[1]](sys.argv[2])
+    if sys.argv[1] == "port":
+        _watch_port(sys.argv[2])
+    else:
+        _watch_topic(*sys.argv[2:])
