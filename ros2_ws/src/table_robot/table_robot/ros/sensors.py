@@ -66,7 +66,11 @@ def connect_sensors(node: Node, base: RealBase) -> dict[str, LateSubscription]:
     if profile.hazards:
         known = {HazardDetectionVector: lambda message: report_hazards(base, message)}
         wanted[profile.hazards] = known if HazardDetectionVector else {}
-    return {topic: LateSubscription(node, topic, kinds) for topic, kinds in wanted.items()}
+    on_change = profile.hazards, profile.contact and profile.contact.topic
+    return {
+        topic: LateSubscription(node, topic, kinds, lossless=topic in on_change)
+        for topic, kinds in wanted.items()
+    }
 
 
 def _stamp(message: Any) -> float:
