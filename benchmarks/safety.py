@@ -2,14 +2,17 @@
 
 python benchmarks/safety.py stops    # from a fault to a velocity of zero in force on the base
 python benchmarks/safety.py answers  # from a result to the agent's command, under `paper`
+python benchmarks/safety.py starts   # the README's example, 100 times, on a new rehearsal each
 """
 
 import argparse
 import os
+import re
 import signal
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -23,13 +26,15 @@ from std_msgs.msg import Bool, Int64MultiArray, String
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from helpers.probe import Probe
-from helpers.processes import Processes, wait_for
+from helpers.processes import Process, Processes, wait_for
 from helpers.rig import Rig
+from helpers.runs import logged
 from table_robot.protocol import contract, messages
 from table_robot.protocol.contract import Result
 from table_robot.task.file import Outcome, load_task
 
-DOMAIN = 19
+DOMAIN = int(os.environ.get("ROS_DOMAIN_ID") or 19)
+FIRST_STEPS = 3
 
 
 @contextmanager
@@ -50,6 +55,8 @@ def stops(base: str, repeats: int = 5) -> None:
     with stage() as (processes, probe):
         rig = Rig(processes, probe, base)
         estop = probe.publisher(Bool, "/robot/estop")
+        wait_for(lambda: "has not been heard" in probe.call("/robot/arm").message)
+        estop.publish(Bool(data=False))
         faults = {
             "emergency stop": lambda on: estop.publish(Bool(data=on)),
             "odometry falls silent": lambda _: probe.call("/rehearsal/toggle_odometry"),
@@ -75,6 +82,37 @@ def stops(base: str, repeats: int = 5) -> None:
             )
             rig.driver.wait()
             rig.start_driver()
+    with stage() as (processes, probe):
+        rig = Rig(processes, probe, base, start=partial(processes.bdpi, "driver"))
+        rig.drive()
+        seconds = rig.seconds_to_stop(rig.kill_driver_and_watchdog)
+        report(f"{base}, SIGKILL of driver and watchdog", [seconds])
+
+
+def starts(count: int) -> None:
+    """A start is good if the robot arms and takes its first steps without being stopped."""
+    outcomes: Counter[str] = Counter()
+    for number in range(1, count + 1):
+        with tempfile.TemporaryDirectory() as folder, closing(Processes(Path(folder))) as processes:
+            rehearsal = processes.bdpi("rehearse", "--base", "turtlebot3")
+            wait_for(lambda: "posing" in rehearsal.out, 120)  # noqa: B023
+            run = Path(folder, "run")
+            robot = processes.bdpi("robot", "--base", "turtlebot3", "--arm", "--run-dir", run)
+            outcome = wait_for(partial(outcome_of_start, robot, run), 300)
+            for process in (robot, rehearsal):
+                process.signal_all(signal.SIGINT)
+                process.wait()
+        outcomes[outcome.partition(":")[0]] += 1
+        print(f"start {number}: {outcome} (load {os.getloadavg()[0]:.1f})", flush=True)
+    print(dict(outcomes))
+
+
+def outcome_of_start(robot: Process, run: Path) -> str | None:
+    if stopped := re.search(r"WARN.*driver\]: (?!armed|disarmed: not armed yet)(.*)", robot.err):
+        return stopped[1]
+    if robot.poll() is not None:
+        return f"exited: {robot.err}"
+    return "good" if len(logged(run)) >= FIRST_STEPS else None
 
 
 def answers(count: int) -> None:
@@ -115,10 +153,14 @@ def answers(count: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["stops", "answers"])
+    parser.add_argument("what", choices=["stops", "answers", "starts"])
     os.environ.update(ROS_DOMAIN_ID=str(DOMAIN), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
-    if parser.parse_args().what == "answers":
-        answers(1500)
-    else:
-        stops("turtlebot3")
-        stops("whill")
+    what = parser.parse_args().what
+    with tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"]:
+        if what == "answers":
+            answers(1500)
+        elif what == "starts":
+            starts(100)
+        else:
+            stops("turtlebot3")
+            stops("whill")

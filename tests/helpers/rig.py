@@ -2,6 +2,7 @@
 
 import time
 
+import psutil
 from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
 from std_msgs.msg import Bool, Int64MultiArray
@@ -17,7 +18,7 @@ LONG_STEP = [{"name": "left", "turn": 0.1}, {"name": "on", "forward": 1.0}]
 class Rig:
     """Its one forward step takes seconds, so that a fault always meets a moving robot."""
 
-    def __init__(self, processes, probe, base="turtlebot3", lines="", **options):
+    def __init__(self, processes, probe, base="turtlebot3", lines="", start=None, **options):
         self.probe, folder = probe, processes.folder
         self.profile = folder / "base.yaml"
         port = f"port: {folder / 'port'}\n" if base == "whill" else ""
@@ -48,10 +49,15 @@ class Rig:
         if base == "whill":
             deadman = probe.node.create_publisher(Bool, "/robot/deadman", messages.RELIABLE)
             probe.repeat(deadman, lambda: Bool(data=True) if self.held else None)
+        self._start = start
         self.start_driver(**options)
 
     def start_driver(self, **options):
-        self.driver = self._processes.node("driver", "robot", **self._common, **options)
+        """As a node of its own, or else through `start`, which is given the base and the task."""
+        if self._start:
+            self.driver = self._start("--base", self.profile, "--task", self.task)
+        else:
+            self.driver = self._processes.node("driver", "robot", **self._common, **options)
         self.command = self.probe.publisher(Int64MultiArray, "/robot/motion/command")
 
     @property
@@ -63,6 +69,15 @@ class Rig:
         """The velocity that the base is obeying."""
         twist = self.truth[-1][1].twist.twist
         return abs(twist.linear.x) + abs(twist.angular.z)
+
+    def kill_driver_and_watchdog(self):
+        """Of a driver that a command has started. Neither gets to notice the other's end."""
+        family = psutil.Process(self.driver.pid).children(recursive=True)
+        (watchdog,) = (each for each in family if "watchdog" in " ".join(each.cmdline()[:3]))
+        both = watchdog.parent(), watchdog
+        for act in (psutil.Process.suspend, psutil.Process.kill):
+            for each in both:
+                act(each)
 
     def send(self, *data):
         self.command.publish(Int64MultiArray(data=data))

@@ -130,3 +130,12 @@ def test_after_a_run_that_ended_elsewhere_arming_waits_for_a_person(processes, p
 
 def records():
     return Path(os.environ["XDG_STATE_HOME"]).rglob("*.json")
+
+
+@pytest.mark.parametrize("base", ["turtlebot3", "whill"])
+def test_the_command_stops_the_base_when_driver_and_watchdog_are_killed(processes, probe, base):
+    rig = Rig(processes, probe, base, start=lambda *options: processes.bdpi("driver", *options))
+    rig.drive()
+    rig.seconds_to_stop(rig.kill_driver_and_watchdog)
+    assert "killed by SIGKILL" in rig.driver.ends_with(1).err
+    assert base != "whill" or "rider has" in rig.rehearsal.out.splitlines()[-1]

@@ -1,6 +1,7 @@
 """The launch descriptions, made from the same options and plan as the `bdpi` command."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,10 @@ from typing import Any
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
-from bdpi_agent.bringup.plan import Setup, plan
+from bdpi_agent.bringup.plan import Plan, Program, Setup, plan
 from launch import LaunchContext, LaunchDescription
+from table_robot.options import DriverOptions
+from table_robot.ros.backstop import Backstop
 from table_robot.settings import yaml_files
 
 
@@ -37,7 +40,7 @@ def describe(setup: Setup, launch_file: str) -> LaunchDescription:
                 parameters=[parameters] if parameters else [],
                 output="screen",
                 sigterm_timeout="30",
-                on_exit=_end_all,
+                on_exit=_guarded(chosen, program) if program.options is DriverOptions else _end_all,
             )
             for program, parameters in chosen.parameters.items()
         ]
@@ -47,6 +50,20 @@ def describe(setup: Setup, launch_file: str) -> LaunchDescription:
         for o in options
     ]
     return LaunchDescription([*arguments, OpaqueFunction(function=nodes)])
+
+
+def _guarded(chosen: Plan, driver: Program) -> Callable[[Any, LaunchContext], list[Shutdown]]:
+    """Start a backstop, and return what is to be done when its driver exits."""
+    status: int | None = None
+    backstop = Backstop(chosen.parameters[driver], chosen.namespace, lambda: status)
+
+    def on_exit(event: Any, context: LaunchContext) -> list[Shutdown]:
+        nonlocal status
+        status = event.returncode
+        backstop.close()
+        return _end_all(event, context)
+
+    return on_exit
 
 
 def _end_all(event: Any, context: LaunchContext) -> list[Shutdown]:

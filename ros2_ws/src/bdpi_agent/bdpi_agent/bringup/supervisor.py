@@ -1,5 +1,6 @@
 """Running the nodes as child processes, for the `bdpi` command."""
 
+import contextlib
 import json
 import signal
 import subprocess
@@ -10,6 +11,7 @@ from typing import Any
 
 from bdpi_agent.bringup.children import end_all, spawn
 from bdpi_agent.bringup.plan import Plan, Program
+from table_robot.options import DriverOptions
 from table_robot.process.exits import REFUSED, SIGNALLED, StopRequest
 
 
@@ -22,14 +24,21 @@ def supervise(plan: Plan) -> int:
         )
     stop = StopRequest()
     children: dict[Program, subprocess.Popen[bytes]] = {}
-    try:
-        for program, parameters in plan.parameters.items():
-            children[program] = spawn(program.module, _arguments(plan.namespace, parameters))
-        while not stop and all(child.poll() is None for child in children.values()):
-            time.sleep(0.02)
-        ended_first = [program for program, child in children.items() if child.poll() is not None]
-    finally:
-        end_all(list(children.values()))
+    with contextlib.ExitStack() as backstops:
+        try:
+            for program, parameters in plan.parameters.items():
+                children[program] = spawn(program.module, _arguments(plan.namespace, parameters))
+            for program, child in children.items():
+                if program.options is DriverOptions:
+                    from table_robot.ros.backstop import Backstop
+
+                    backstop = Backstop(plan.parameters[program], plan.namespace, child.poll)
+                    backstops.callback(backstop.close)
+            while not stop and all(child.poll() is None for child in children.values()):
+                time.sleep(0.02)
+            ended_first = [each for each, child in children.items() if child.poll() is not None]
+        finally:
+            end_all(list(children.values()))
 
     status, last = 0, list(children)[-1]
     for program, child in children.items():

@@ -75,3 +75,9 @@ class Port:
             self._wait(SPACING)
         finally:
             fcntl.flock(line, fcntl.LOCK_UN)
+
+
+def stop_chair(device: str) -> None:
+    """Stop the chair from a process that does not hold its port, unless it is unplugged."""
+    with contextlib.suppress(OSError, ValueError), contextlib.closing(Port(device)) as port:
+        port.send(0.0, 0.0)

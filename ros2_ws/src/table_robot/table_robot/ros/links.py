@@ -61,7 +61,8 @@ class TopicLink(CmdVel):
         """Which base this is."""
         name = f"domain {self._node.context.get_domain_id()} {self.topic}"
         publishers = self._node.get_publishers_info_by_topic(self._odom)
-        if len(publishers) != 1 or (publishers[0].node_name == UNNAMED and _rehearsing()):
+        rehearsing = namespaces.is_taken("", namespaces.REHEARSAL)
+        if len(publishers) != 1 or (publishers[0].node_name == UNNAMED and rehearsing):
             raise Fault("no_base", f"it is not clear yet which node publishes {self._odom}")
         rehearsed = publishers[0].node_name == namespaces.REHEARSAL
         return BaseIdentity(name, bytes(publishers[0].endpoint_gid).hex() if rehearsed else None)
@@ -111,13 +112,8 @@ class SerialLink(Whill):
     def identify(self) -> BaseIdentity:
         """Which chair this is. An adapter's number may change, but its name under by-id stays."""
         device = Path(os.path.realpath(self._device))
-        if device.parent.name == "pts" and device.exists() and _rehearsing():
+        rehearsing = namespaces.is_taken("", namespaces.REHEARSAL)
+        if rehearsing and device.parent.name == "pts" and device.exists():
             return BaseIdentity(device.name, str(device.stat().st_ctime_ns))
         names = (name for name in Path("/dev/serial/by-id").glob("*") if name.resolve() == device)
         return BaseIdentity(str(min(names, default=device)), None)
-
-
-def _rehearsing() -> bool:
-    if free := namespaces.claim("", namespaces.REHEARSAL):
-        free.close()
-    return not free

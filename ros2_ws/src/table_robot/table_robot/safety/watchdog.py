@@ -84,13 +84,9 @@ def watch(reaches_base: Callable[[], bool], stop: Callable[[int], None]) -> None
 
 
 def _watch_port(device: str) -> None:
-    from table_robot.bases.whill_port import Port
+    from table_robot.bases.whill_port import stop_chair
 
-    def stop(_: int) -> None:  # opened anew, as the chair may have been unplugged meanwhile
-        with contextlib.suppress(OSError, ValueError), contextlib.closing(Port(device)) as port:
-            port.send(0.0, 0.0)
-
-    watch(lambda: True, stop)
+    watch(lambda: True, lambda _: stop_chair(device))
 
 
 def _watch_topic(topic: str, driver: str) -> None:
@@ -98,9 +94,10 @@ def _watch_topic(topic: str, driver: str) -> None:
     from rclpy.signals import SignalHandlerOptions
 
     from table_robot.ros.cmd_vel import CmdVel
+    from table_robot.ros.discovery import create_node
 
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    node = rclpy.create_node("bdpi_watchdog", start_parameter_services=False)
+    node = create_node("bdpi_watchdog", start_parameter_services=False)
     cmd_vel = CmdVel(node, topic, driver)
 
     def stop(clock_offset: int) -> None:
