@@ -191,3 +191,23 @@ def test_the_habits_of_sound_odometry_do_not_stop_it(bench, tmp_path, habit):
     for action in [FORWARD] * 80 + [LEFT, FORWARD] * 20:
         step(made, action)
     assert made.body.fault is None
+
+
+@pytest.mark.parametrize("speed", [0.001, 0.005, 0.05])
+@pytest.mark.parametrize("fails_at", [0.8, 0.97])
+def test_a_localiser_that_hides_the_edge_does_not_take_it_there(bench, tmp_path, speed, fails_at):
+    """The localiser sees the robot further from the edge than it is, and more so all the time."""
+    task = task_file(tmp_path, start={"x": 0.7, "y": 0.9, "yaw": 0.0})
+    made = bench(lines="scan: off", localiser="/fix", task=str(task), armed=False)
+    sliding, farthest = slide("fix", x=-speed), [0.0]
+
+    def lie(report):
+        report = report._replace(fix=report.true)
+        farthest.append(max(farthest[-1], report.true.x))
+        return sliding(report) if farthest[-1] > fails_at else report
+
+    made.filters["localiser"] = lie
+    made.home_and_arm(Pose(0.005, 0, 0))
+    assert drive_until_stopped(made, 600) in ("pose_jump", "drift")
+    made.wait(0.5)
+    assert made.closest > 0.01

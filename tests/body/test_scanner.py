@@ -9,7 +9,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from helpers.driving import FORWARD, LEFT, assert_stopped, step
 from table_robot.bases.base import Fault
-from table_robot.bases.profile import load_base
+from table_robot.bases.profile import Scan, load_base
 from table_robot.bases.real import RealBase
 from table_robot.geometry import Pose
 from table_robot.options import BaseOptions
@@ -58,7 +58,7 @@ def test_an_obstacle_stops_it_only_in_its_path(bench, angle, distance, action, s
 
     def scan(report):
         ranges = [np.inf, distance, 5 + report.stamp % 1]
-        return report._replace(scan=LaserScan(ranges, angle - 1, 1, 0.05))
+        return report._replace(scan=LaserScan(ranges, angle - 0.1, 0.1, 0.05))
 
     made.filters["scanner"] = scan
     made.home_and_arm()
@@ -123,6 +123,28 @@ def test_a_sector_that_was_blind_from_the_start_is_not_driven_into(bench):
     reason, room = drive_at_a_post(made, 0.1)
     assert reason == "blind_scan"
     assert room > 0.09
+
+
+@pytest.mark.parametrize(
+    ("around", "ahead", "is_blind"),
+    [
+        (2.0, math.nan, True),
+        (2.0, 0.0, True),
+        (math.inf, math.nan, True),
+        (0.0, math.nan, True),
+        (2.0, math.inf, False),
+        (7.5, 0.0, False),  # the walls fade out of range
+        (0.0, 0.0, False),
+        (math.nan, math.nan, False),
+    ],
+)
+def test_a_gap_ahead_is_blind_unless_it_could_be_open_space(around, ahead, is_blind):
+    ranges = np.full(360, around)
+    ranges[150:210], ranges[:20] = ahead, 1.0
+    scan = LaserScan(ranges, -math.pi, math.radians(1), 0.12, 8.0)
+    seen = Obstacles(Scan(topic="/scan"), scan)
+    assert seen.blind_sector(forwards=True) == pytest.approx(is_blind * math.radians(60))
+    assert not seen.blind_sector(forwards=False)
 
 
 def test_a_blind_scanner_keeps_it_from_being_homed(bench):

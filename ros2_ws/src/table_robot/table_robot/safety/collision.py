@@ -13,7 +13,7 @@ CLEARANCE = 0.02  # metres kept free ahead, past the stopping distance
 SWEEP = 0.2  # seconds that a scan's oldest beam may be older than the message
 AHEAD, BLIND_SECTOR = math.radians(5), math.radians(35)  # to each side, and in all
 ENCLOSED = 0.7  # share of the other beams that return, in a room whose walls are in range
-IN_RANGE = 3.0  # metres up to which any scanner sees a wall
+IN_RANGE = 5.0  # metres, past which a wall may fade whatever range the scanner states
 
 Points = NDArray[np.complex128]
 
@@ -56,28 +56,37 @@ class Obstacles:
         self._blind: dict[bool, float] = {}
 
     def blind_sector(self, forwards: bool) -> float:
-        """The angle of a gap in the returns, straight ahead or behind, that no open space explains.
-
-        That is a wide gap in a room that is otherwise seen, between returns that are well in range.
-        """
+        """The angle of a gap straight ahead or behind that no open space explains, or zero."""
         if forwards not in self._blind:
-            self._blind[forwards] = self._find_gap(0.0 if forwards else math.pi)
+            self._blind[forwards] = self._find_blind_sector(0.0 if forwards else math.pi)
         return self._blind[forwards]
 
-    def _find_gap(self, direction: float) -> float:
-        bearings = (self._angles - direction + math.pi) % math.tau - math.pi
-        answered, distances = bearings[self._answered], self._distances[self._answered]
-        if not len(answered) or not (abs(bearings) <= max(AHEAD, self._step)).any():
-            return 0.0  # the scanner does not look that way
-        around = answered % math.tau
-        left, right = around.argmin(), around.argmax()
-        to_left, to_right = around[left], math.tau - around[right]
-        in_gap = (bearings % math.tau < to_left) | (bearings % math.tau > around[right])
-        width = float(in_gap.sum() * self._step)
-        if min(to_left, to_right) < AHEAD or width < BLIND_SECTOR:
+    def _find_blind_sector(self, direction: float) -> float:
+        bearings, distances = (self._angles - direction) % math.tau, self._distances
+        gap, sides = self._gap(bearings, self._answered)
+        if not gap:
             return 0.0
-        enclosed = self._returns.sum() >= max(ENCLOSED * (~in_gap).sum(), len(bearings) / 3)
-        return width if enclosed and max(distances[[left, right]]) < self._in_range else 0.0
+        if np.isposinf(distances).any():  # it has another word for open space
+            return gap
+        others = len(bearings) - gap / self._step
+        enclosed = self._returns.sum() >= max(ENCLOSED * others, len(bearings) / 3)
+        if enclosed and distances[sides].max() < self._in_range:
+            return gap
+        return self._gap(bearings, ~np.isnan(distances))[0] if (distances == 0).any() else 0.0
+
+    def _gap(
+        self, bearings: NDArray[np.float64], known: NDArray[np.bool_]
+    ) -> tuple[float, list[int]]:
+        """The angle of a wide gap in the known beams at bearing zero, and the beams beside it."""
+        beams = np.flatnonzero(known)
+        if not len(beams):
+            return 0.0, []
+        sides = beams[[bearings[beams].argmin(), bearings[beams].argmax()]].tolist()
+        left, right = bearings[sides]
+        width = float(((bearings < left) | (bearings > right)).sum() * self._step)
+        looks_there = np.minimum(bearings, math.tau - bearings).min() <= max(AHEAD, self._step)
+        wide = min(left, math.tau - right) >= AHEAD and width >= BLIND_SECTOR
+        return width if wide and looks_there else 0.0, sides
 
 
 def in_the_way(points: Points, limits: Limits, linear: float, margin: float = 0.0) -> bool:

@@ -100,5 +100,5 @@ class ScanCheck:
             raise Fault(
                 "blind_scan",
                 f"the scanner has no return in the {math.degrees(gap):.0f}° that the robot "
-                "drives into, although it sees the room all round",
+                "drives into",
             )
