@@ -18,8 +18,11 @@ import torch
 from gymnasium.spaces import Box, Discrete, Space
 
 from bdpi.config import PRESETS, configure
+from bdpi.exploration.choice import default_explorer
 from bdpi.learner import Learner
 from bdpi.networks.kernel.simd import HAS_AVX512
+from bdpi.preprocessing.scaling import Scaling
+from bdpi.preprocessing.spaces import Spaces
 
 AVX2 = {
     "NUMBA_CPU_NAME": "haswell",
@@ -43,9 +46,8 @@ def milliseconds(job: Callable[[], object], repeats: int) -> float:
 
 def filled(space: Space, actions: int, preset: str, threads: int = 1, **settings) -> Learner:
     """A learner with 100 episodes of 50 random steps in its buffer."""
-    learner = Learner.fresh(
-        space, Discrete(actions), configure(PRESETS[preset], **settings), 0, threads
-    )
+    spaces, config = Spaces.of(space, Discrete(actions)), configure(PRESETS[preset], **settings)
+    learner = Learner(spaces, Scaling.fresh(spaces, config), config, default_explorer, 0, threads)
     rng, steps = np.random.default_rng(0), np.zeros(5000, learner.spaces.step_dtype)
     space.seed(0)
     episodes = np.array([[space.sample() for _ in range(51)] for _ in range(100)])

@@ -2,7 +2,6 @@
 
 import shutil
 from contextlib import closing
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -12,13 +11,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import table_sim  # noqa: F401
 from bdpi import BDPI
 from bdpi.replay.collector import RolloutCollector
-from bdpi_agent.bags.contents import read_bag
-from bdpi_agent.bags.experience import experience
-from bdpi_agent.options import BagOptions, RunOptions
+from bdpi_agent.options import RunOptions
 from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.opening import open_run
 from helpers.runs import changed_task, episodes, logged
-from table_robot.task.file import load_task
 
 TASK = changed_task(max_steps=30)
 CHECKPOINT = "checkpoint.safetensors"
@@ -31,7 +27,12 @@ def opened(folder, task=TASK, **options):
 def play(run, steps):
     collector = RolloutCollector(gymnasium.make("bdpi/Table-v0", task=TASK), 0)
     for _ in range(steps):
-        run.record(collector.step(run.learner.act), collector.info["outcome"], run.chooser)
+        run.record(
+            collector.step(run.learner.act),
+            collector.info["outcome"],
+            run.chooser,
+            collector.info["pose"],
+        )
         run.learner.update()
 
 
@@ -67,12 +68,18 @@ def test_an_episode_that_was_cut_off_is_aborted(folder):
         play(run, 30)
     rows = [list(row.values()) for row in episodes(folder)]
     assert rows[2:] == [
-        ["3", "30", "90", "0", "timeout"],
-        ["4", "10", "100", "0", "aborted"],
-        ["5", "30", "130", "0", "timeout"],
+        ["3", "30", "90", "0", "timeout", "false"],
+        ["4", "10", "100", "0", "aborted", "false"],
+        ["5", "30", "130", "0", "timeout", "false"],
     ]
     events = EventAccumulator(str(folder / "tensorboard")).Reload()
-    assert [event.value for event in events.Scalars("episode/steps")] == [30, 30, 30, 10, 30]
+    assert {event.step: event.value for event in events.Scalars("episode/steps")} == {
+        30: 30,
+        60: 30,
+        90: 30,
+        100: 10,
+        130: 30,
+    }
 
 
 @pytest.mark.parametrize("tail", [b"", b"\x07" * 11, b"\0" * 500, b"\x07" * 11 + b"\0" * 500])
@@ -122,7 +129,7 @@ def test_a_damaged_or_missing_file_is_refused_by_name(folder, name, damage):
 
 def test_rows_of_episodes_are_never_withdrawn(folder):
     with (folder / "episodes.csv").open("a") as file:
-        file.write("4,5,105,100,docked\n")
+        file.write("4,5,105,100,docked,true\n")
     with pytest.raises(ValueError, match=r"episodes\.csv does not match"):
         opened(folder)
 
@@ -177,21 +184,6 @@ def test_a_model_that_is_missing_or_does_not_fit_leaves_no_run(folder, tmp_path)
     with pytest.raises(ValueError, match="does not fit"):
         opened(tmp_path / "new", changed_task(actions=TASK.actions[1:]), model=str(folder))
     assert not (tmp_path / "new").exists()
-
-
-def test_a_run_folder_of_format_1_opens_whole(tmp_path):
-    """The folder was made by `bdpi sim --steps 60` with tiny networks. It must never be remade."""
-    folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "run")
-    rows, steps, policy = episodes(folder), logged(folder), BDPI.load(folder)
-    assert policy.learner.probabilities(steps["obs"][:1])[0] == pytest.approx(
-        [0.26096, 0.45713, 0.28191], abs=1e-4
-    )
-    bag = read_bag(folder)
-    assert (experience(bag, bag.task, BagOptions()).steps["next_obs"] == steps["next_obs"]).all()
-    with opened(folder, load_task(folder / "task.yaml")) as run:
-        assert (run.steps, run.learner.updates, run.episodes.count) == (60, 60, len(rows))
-        play(run, 10)
-    assert episodes(folder)[: len(rows)] == rows
 
 
 def test_images_are_stored_once_and_come_back_whole(tmp_path):

@@ -75,7 +75,7 @@ def test_a_drive_is_put_into_the_arena_in_each_of_three_ways(tmp_path, place):
         (t, frame.then(pose), *v) for t, pose, *v in straight(TASK.dock.pose.moved(-0.3), 61)
     ]
     where = {"ends_docked": True, "dock_at": frame.then(TASK.dock.pose), "arena_at": frame}
-    steps, _, left_out, _ = steps_of(tmp_path, samples, **{place: where[place]})
+    steps, _, _, left_out, _ = steps_of(tmp_path, samples, **{place: where[place]})
     assert steps["obs"][0] == pytest.approx(np.array(TASK.dock.pose.moved(-0.3)), abs=1e-5)
     assert steps["reward"].tolist() == [0] * 45 + [100]
     assert left_out == ["14 steps that began in the dock"]
@@ -85,7 +85,7 @@ def test_no_step_spans_a_gap_a_jump_or_reversing(tmp_path):
     samples = straight(Pose(0.1, 0.2, 0), 21) + straight(Pose(0.25, 0.2, 0), 21, time=3)
     samples += straight(Pose(0.35, 0.2, 0), 21, time=4.05, speed=-0.1)
     samples += straight(Pose(0.6, 0.2, 0), 21, time=5.1)
-    steps, _, left_out, _ = steps_of(tmp_path, samples, arena_at=(0, 0, 0))
+    steps, _, _, left_out, _ = steps_of(tmp_path, samples, arena_at=(0, 0, 0))
     assert len(steps) == 40
     assert steps["obs"][steps["first"], 0] == pytest.approx([0.1, 0.25])
     for words in ("gaps (1)", "jumps (1)", "21 poses beyond a jump", "such as reversing"):

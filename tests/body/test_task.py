@@ -74,3 +74,24 @@ def test_any_slip_gives_a_task_or_one_line(at, cut, typed):
         assert "\n" not in str(error)
     else:
         assert parse_task(task.to_yaml(), "written") == task
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("yaw_tolerance: 0.3", "yaw_tolerance: 5", "write 0.0873 for 5 degrees"),
+        ("yaw_tolerance: 0.3", "yaw_tolerance: 2.5", "write 0.0436 for 2.5 degrees"),
+        ("yaw_tolerance: 0.3", "yaw_tolerance: 1", "or 1.0 if you do mean radians"),
+        ("yaw: 0.1", "yaw: 0.1\n  yaw_spread: 3", "start.yaw_spread is 3"),
+        ("turn: -0.1", "turn: -2", "write -0.0349 for -2 degrees"),
+        ("yaw_tolerance: 0.3", "yaw_tolerance: 3.15", None),
+        ("yaw_tolerance: 0.3", "yaw_tolerance: 1.0", None),
+    ],
+)
+def test_degrees_do_not_pass_for_radians_but_a_run_keeps_its_task(tmp_path, old, new, advice):
+    (path := tmp_path / "task.yaml").write_text(CLEAN.replace(old, new))
+    if advice:
+        with pytest.raises(ValueError, match=advice):
+            load_task(path)
+        (tmp_path / "experience.log").touch()
+    assert load_task(path) == parse_task(path.read_text(), path) != load_task()

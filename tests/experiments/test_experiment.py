@@ -54,8 +54,10 @@ def test_runs_stop_once_solved_and_are_not_run_twice(processes, tmp_path):
     command = "experiment", written(tmp_path, LAKE)
     assert "| default | 2 of 2 |" in processes.bdpi(*command).ends_with(0).out
     run = tmp_path / "runs" / "my test" / "lake" / "default" / "seed_1"
-    returns = [float(row["return"]) for row in episodes(run)]
-    assert sum(returns[-5:]) == 4 and sum(returns[-6:-1]) < 4
+    rows = [(float(row["return"]), row["unaided"] == "true") for row in episodes(run)]
+    windows = [rows[end - 5 : end] for end in range(5, len(rows) + 1)]
+    met = [all(alone for _, alone in w) and sum(paid for paid, _ in w) >= 4 for w in windows]
+    assert met == [False] * (len(met) - 1) + [True]
     assert len(logged(run)) == int(episodes(run)[-1]["total_steps"]) < 1000
     assert "0 to go" in processes.bdpi(*command).ends_with(0).out
     assert main(["eval", str(run), "--episodes", "1"]) == 0

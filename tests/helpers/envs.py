@@ -54,3 +54,64 @@ class Endless(gymnasium.Env):
 
     def step(self, action):
         return 0, 1.0, self.terminal, not self.terminal, {}
+
+
+def seen_as(show, space):
+    """`Matching`, with its states 5, 6 and 7 shown in another space."""
+    return gymnasium.wrappers.TransformObservation(Matching("state"), show, space)
+
+
+class KeyAndDoor(gymnasium.Env):
+    """A 7 × 7 grid. The door in the far corner opens only with the key from another."""
+
+    action_space = Discrete(4)
+    MOVES = (0, 1), (1, 0), (0, -1), (-1, 0)
+
+    def __init__(self, space, show):
+        self.observation_space, self.show = space, show
+
+    def reset(self, *, seed=None, options=None):
+        self.cell, self.key, self.steps = (0, 0), 0, 0
+        return self.show(*self.cell, self.key), {}
+
+    def step(self, action):
+        self.cell = tuple(np.clip(np.add(self.cell, self.MOVES[action]), 0, 6).tolist())
+        self.key, self.steps = self.key | (self.cell == (6, 0)), self.steps + 1
+        out = bool(self.key) and self.cell == (0, 6)
+        return self.show(*self.cell, self.key), float(out), out, self.steps >= 200, {}
+
+
+class Counting(gymnasium.Env):
+    """Counts up to `length`. A higher action pays more, but one of them is masked at each count."""
+
+    observation_space, action_space = Box(0, 9, (1,)), Discrete(3)
+
+    def __init__(self, length=3, terminal=True):
+        self.length, self.terminal = length, terminal
+
+    def mask(self):
+        return np.arange(3) != self.count % 3
+
+    def seen(self):
+        return np.float32([self.count]), {"action_mask": self.mask().astype(np.int8)}
+
+    def reset(self, *, seed=None, options=None):
+        self.count = 0
+        return self.seen()
+
+    def step(self, action):
+        assert self.mask()[action]
+        self.count += 1
+        (obs, info), over = self.seen(), self.count == self.length
+        info |= {"is_success": self.terminal} if over else {}
+        return obs, float(action), over and self.terminal, over and not self.terminal, info
+
+
+class CountingWithMethod(Counting):
+    """Gives its masks as sb3-contrib's environments do."""
+
+    def action_masks(self):
+        return self.mask()
+
+    def seen(self):
+        return np.float32([self.count]), {}

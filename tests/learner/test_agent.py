@@ -6,7 +6,7 @@ import sys
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.spaces import Box, Dict, Discrete
+from gymnasium.spaces import Box, Dict, Discrete, Text
 
 import table_sim  # noqa: F401
 from bdpi import BDPI
@@ -83,8 +83,10 @@ def test_predict_takes_one_observation_or_a_batch():
     assert state is None
     assert actions.tolist() == [agent.predict(obs, deterministic=True)[0] for obs in batch]
     drawn, _ = agent.predict(batch[:1].repeat(20_000, axis=0))
-    odds = agent.learner.probabilities(batch[:1])[0] ** agent.learner.config.sharpness
-    assert np.bincount(drawn) / 20_000 == pytest.approx(odds / odds.sum(), abs=0.015)
+    probabilities = agent.learner.probabilities(batch[:1])[0] ** agent.learner.config.sharpness
+    assert np.bincount(drawn) / 20_000 == pytest.approx(
+        probabilities / probabilities.sum(), abs=0.015
+    )
     with pytest.raises(ValueError, match="shape"):
         agent.predict(np.zeros(4))
     with pytest.raises(ValueError, match="not finite"):
@@ -123,7 +125,7 @@ def test_no_changed_byte_of_a_model_goes_unnoticed(tmp_path):
     ("env", "settings", "message"),
     [
         (Spaced(Box(0, 1, (2,)), Box(0, 1, (1,))), {}, "unsupported action space"),
-        (Spaced(Dict(a=Discrete(2)), Discrete(2)), {}, "unsupported observation space"),
+        (Spaced(Dict(a=Text(2)), Discrete(2)), {}, "unsupported observation space"),
         (Matching("state"), {"preset": "papers"}, "unknown preset"),
         (Matching("state"), {"gama": 0.9}, "gama"),
         (Matching("state"), {"gamma": float("nan")}, "finite"),

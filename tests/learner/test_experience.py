@@ -1,14 +1,18 @@
 """The replay buffer and the scaling."""
 
+from itertools import takewhile
+
 import numpy as np
 import pytest
 from gymnasium.spaces import Box, Discrete
+from gymnasium.wrappers import TransformObservation
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bdpi import BDPI
 from bdpi.config import PRESETS, preset_for
-from helpers.envs import Spaced
+from bdpi.preprocessing.spaces import Spaces
+from helpers.envs import Matching, Spaced
 
 NUMBERS = Box(-np.inf, np.inf, (1,))
 
@@ -65,7 +69,7 @@ def test_a_share_of_each_batch_comes_from_the_best_episodes():
     learner.remember(steps)
     rows = learner.replay.draw(np.random.default_rng(0), 128)
     assert ((rows >= 5000) & (rows < 5010)).mean() == pytest.approx(0.25, abs=0.01)
-    assert learner.scaling.reward_gain == 5 / 100
+    assert learner.scaling.rewards.gain == 5 / 100
 
 
 def test_bounds_give_the_scale_and_mark_an_angle():
@@ -76,7 +80,7 @@ def test_bounds_give_the_scale_and_mark_an_angle():
     assert inputs == pytest.approx(np.array([[2, -1, 0, 0], [-2, 0, 0, -1]]), abs=1e-6)
 
 
-def test_zoom_adds_a_closer_look_at_zero_in_proportion_to_the_bounds():
+def test_symlog_features_add_a_closer_look_at_zero_in_proportion_to_the_bounds():
     scaling = learner_for(Box(np.float32([-5, -np.inf]), np.float32([2, np.inf])), zoom=30).scaling
     first, second = np.arcsinh(30 / 5 * 0.5), np.arcsinh(30 / 6 * 2)
     assert scaling.features(np.array([[-0.5, 2]]))[0] == pytest.approx(
@@ -96,9 +100,9 @@ def test_zoom_adds_a_closer_look_at_zero_in_proportion_to_the_bounds():
     ],
 )
 def test_the_default_preset_follows_the_kind_of_observation(space, hidden, return_scale):
-    config = preset_for("default", space)
+    config = preset_for("default", spaces := Spaces.of(space, Discrete(2)))
     assert (config.hidden, config.return_scale) == ((hidden,), return_scale)
-    assert preset_for("paper", space) == PRESETS["paper"]
+    assert preset_for("paper", spaces) == PRESETS["paper"]
 
 
 def test_without_bounds_the_data_gives_the_scale():
@@ -120,3 +124,72 @@ def test_a_bad_step_never_enters_the_buffer(field, value):
     with pytest.raises(ValueError, match=r"not finite|outside"):
         learner.remember(steps)
     assert not len(learner.replay)
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.booleans()), min_size=1), st.integers(1, 30))
+def test_a_return_follows_its_own_stream_however_the_streams_take_turns(turns, capacity):
+    learner = learner_for(buffer_size=capacity, n_step=3, gamma=0.5, critics=1)
+    steps = numbered_steps(learner, [(len(turns), "aborted")])
+    steps["stream"], steps["first"] = zip(*turns, strict=True)
+    chains = {}
+    for number, (stream, _) in enumerate(turns):
+        later = [n for n in range(number + 1, len(turns)) if turns[n][0] == stream]
+        chains[number] = [number, *takewhile(lambda n: not turns[n][1], later)][:3]
+        if len(chains[number]) > 1:
+            steps["next_obs"][number] = chains[number][1]
+    learner.remember(steps)
+    batch = learner.replay.batch(np.arange(len(learner.replay))[None])
+    for row, first in enumerate(batch.obs[0, :, 0].astype(int)):
+        assert batch.next_obs[0, row] == steps["next_obs"][chains[first][-1]]
+        assert batch.reward[0, row] == sum((n + 1) * 0.5**k for k, n in enumerate(chains[first]))
+
+
+@pytest.mark.parametrize(("preset", "last"), [("default", -50 - 99), ("paper", -50)])
+def test_a_failure_also_pays_for_the_steps_that_it_saves(preset, last):
+    learner = learner_for(preset=preset, n_step=1, critics=1)
+    steps = numbered_steps(learner, [(3, "terminated")])
+    steps["reward"], steps["failure"][-1] = [-1, -1, -50], True
+    learner.remember(steps)
+    assert learner.replay.batch(np.arange(3)[None]).reward[0] == pytest.approx([-1, -1, last])
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "middle", "step"),
+    [
+        (5e7 - 1, 5e7 + 1, 5e7, 1),
+        (-np.inf, np.inf, 5e7, 1),
+        (-np.inf, np.inf, 90, 0.01),
+        (-np.inf, np.inf, 0, 1e-6),
+    ],
+)
+def test_it_learns_from_small_differences_wherever_they_lie(tmp_path, low, high, middle, step):
+    env = TransformObservation(
+        Matching("state"),
+        lambda state: np.array([middle + step * (state - 6)]),
+        Box(low, high, (1,), np.float64),
+    )
+    BDPI(env).learn(500).save(tmp_path / "model")
+    seen = middle + step * np.array([[-1.0], [0], [1]])
+    assert BDPI.load(tmp_path / "model").predict(seen, deterministic=True)[0].tolist() == [-1, 0, 1]
+
+
+@pytest.mark.parametrize("backend", ["fused", "torch"])
+def test_only_visited_states_have_weights_and_widening_forgets_nothing(tmp_path, backend):
+    agent = BDPI(Spaced(Discrete(1_000_000, start=7), Discrete(2)), backend=backend)
+    learner, steps = agent.learner, np.zeros(1500, agent.learner.spaces.step_dtype)
+    steps["obs"] = steps["next_obs"] = 7 + 600 * np.arange(1500)[::-1]
+    steps["action"], steps["reward"] = np.arange(1500) % 2, 1
+    steps["first"] = steps["terminated"] = True
+    learner.remember(steps[:10])
+    learner.after_steps(10)
+    before = learner.probabilities(steps["obs"][:10])
+    assert learner.policy.architecture.states == 1024
+    learner.remember(steps[10:])
+    assert learner.policy.architecture.states == 2048
+    assert (learner.probabilities(steps["obs"][:10]) == before).all()
+    learner.after_steps(10)
+    agent.save(tmp_path / "model")
+    seen = np.append(steps["obs"], 8)
+    assert BDPI.load(tmp_path / "model").learner.probabilities(seen) == pytest.approx(
+        learner.probabilities(seen), abs=1e-6
+    )

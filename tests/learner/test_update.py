@@ -127,7 +127,9 @@ def test_updates_match_plain_autograd(backend, observation, actions, hidden, bat
     def encode(x):
         x = torch.tensor(x)
         if isinstance(observation, Discrete):
-            return torch.nn.functional.one_hot(x[:, 0].long(), int(observation.n)).float()
+            return torch.nn.functional.one_hot(
+                x[:, 0].long(), learner.scaling.one_hot_width
+            ).float()
         if x.dtype == torch.uint8:
             return (x.permute(0, 3, 1, 2) if x.shape[-1] == 3 else x) / 255
         return x

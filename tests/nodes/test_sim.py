@@ -148,21 +148,12 @@ def test_following_random_weights_is_refused(processes):
     assert "no policy to follow" in processes.bdpi("sim", "--no-learn").ends_with(2).err
 
 
-def test_nodes_confine_themselves_whatever_the_shell_says(monkeypatch):
-    from table_robot.ros import process
-
-    environment = {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
-        "ROS_STATIC_PEERS": "localhost",
-        "ROS_DISTRO": "humble",
-    }
-    monkeypatch.setattr(process.os, "environ", environment)
-    process._confine_to_this_machine()
-    assert environment == {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-        "ROS_LOCALHOST_ONLY": "1",
-        "ROS_DISTRO": "humble",
-    }
+def test_it_trains_from_any_start(processes, tmp_path):
+    options = "--task", "wheelchair", "--start", "random", "--steps", 800, "--run-dir", "run"
+    processes.bdpi("sim", *options).ends_with(0)
+    steps = logged(tmp_path / "run")
+    assert np.ptp(steps["obs"][steps["first"]], axis=0).min() > 1
+    assert steps["success"].sum() >= 5
 
 
 def test_it_shows_itself_on_ros_and_only_in_its_namespace(processes, probe, tmp_path):

@@ -2,5 +2,6 @@
 
 from bdpi.agent import BDPI
 from bdpi.config import PRESETS, Config
+from bdpi.exploration.base import Explorer
 
-__all__ = ["BDPI", "PRESETS", "Config"]
+__all__ = ["BDPI", "PRESETS", "Config", "Explorer"]

@@ -3,10 +3,9 @@
 import math
 from typing import Annotated, Any, Literal
 
-from gymnasium.spaces import Box, Space
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from bdpi.preprocessing.spaces import is_image, is_small
+from bdpi.preprocessing.spaces import MOST_AXES, Spaces, bounded_axes
 
 
 class Config(BaseModel):
@@ -14,65 +13,190 @@ class Config(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    critics: int = Field(3, ge=1, le=256, description="Nc: critics, each a pair of networks")
-    critic_iterations: int = Field(3, ge=1, le=100, description="Nt: fits of a critic an update")
-    fit_steps: int = Field(2, ge=1, le=1000, description="Adam steps a fit")
-    batch_size: int = Field(128, ge=1, le=65_536, description="Steps that each critic draws")
-    buffer_size: int = Field(200_000, ge=1, le=10**8, description="Newest steps kept for replay")
-    critic_rate: float = Field(1.0, gt=0, le=1, description="α: share of the way to a Q target")
-    actor_rate: float = Field(0.3, gt=0, le=1, description="λ: share of the way to greedy")
-    trust_region: float = Field(0.0, ge=0, description="δ: if above 0, λ is 1 − e^−δ")
+    critics: int = Field(
+        3, ge=1, le=256, description="The number of critics, Nc. Each is a pair of networks."
+    )
+    critic_iterations: int = Field(
+        3, ge=1, le=100, description="How many times each critic is fitted in one update, Nt."
+    )
+    fit_steps: int = Field(2, ge=1, le=1000, description="The number of Adam steps in one fit.")
+    batch_size: int = Field(
+        128,
+        ge=1,
+        le=65_536,
+        description="The number of samples that each critic draws for an update.",
+    )
+    buffer_size: int = Field(
+        200_000,
+        ge=1,
+        le=10**8,
+        description="The number of newest steps that the replay buffer keeps.",
+    )
+    critic_rate: float = Field(
+        1.0,
+        gt=0,
+        le=1,
+        description="How far a Q-value is moved towards its target before a fit, α.",
+    )
+    actor_rate: float = Field(
+        0.3,
+        gt=0,
+        le=1,
+        description="How far the actor's target is moved towards a critic's greedy policy, λ.",
+    )
+    trust_region: float = Field(
+        0.0, ge=0, description="A trust region δ for the actor. Above 0, it sets λ to 1 − exp(−δ)."
+    )
     actor: Literal["cpi", "mimic", "none"] = Field(
-        "cpi", description="The actor's rule; with `none`, one critic plays each episode"
+        "cpi",
+        description="How the actor learns: by conservative policy iteration (`cpi`), by imitating"
+        " the critics (`mimic`), or not at all (`none`).",
     )
-    noise: float = Field(0.0, ge=0, le=1, description="Share of random actions while learning")
-    mask_share: float = Field(1.0, ge=0.1, le=1, description="Chance that a critic gets a step")
-    update_every: int = Field(1, ge=1, description="K: steps between updates")
-    gamma: float = Field(0.99, ge=0, lt=1, description="γ: discount a step")
-    learning_rate: float = Field(2e-3, gt=0, le=1, description="Adam's rate, for all networks")
+    noise: float = Field(
+        0.0,
+        ge=0,
+        le=1,
+        description="A fixed share of the actor's actions that is replaced by random ones while "
+        "learning.",
+    )
+    mask_share: float = Field(
+        1.0,
+        ge=0.1,
+        le=1,
+        description="The probability that a critic may learn from a given step (its bootstrap "
+        "mask).",
+    )
+    update_every: int = Field(1, ge=1, description="The number of steps between two updates, K.")
+    gamma: float = Field(0.99, ge=0, lt=1, description="The discount factor, γ.")
+    learning_rate: float = Field(
+        2e-3, gt=0, le=1, description="Adam's learning rate, for all networks."
+    )
     hidden: tuple[Annotated[int, Field(ge=1, le=8192)], ...] = Field(
-        (32,), min_length=1, max_length=16, description="tanh units in each hidden layer"
+        (32,),
+        min_length=1,
+        max_length=16,
+        description="The number of tanh units in each hidden layer.",
     )
-    n_step: int = Field(5, ge=1, le=1000, description="Rewards summed before bootstrapping")
+    n_step: int = Field(
+        5,
+        ge=1,
+        le=1000,
+        description="The number of rewards that a target sums before it uses a critic's estimate.",
+    )
     averaging: float = Field(
-        0.997, ge=0, lt=1, description="Share of the policy kept an update; the rest is the actor"
+        0.997,
+        ge=0,
+        lt=1,
+        description="The policy is a moving average of the actor's weights, and keeps this share "
+        "of itself at each update.",
     )
-    scale_observations: bool = Field(True, description="Inputs to about ±2, angles as cos and sin")
-    octaves: int = Field(3, ge=0, le=8, description="Waves added for each axis of a small space")
+    scale_observations: bool = Field(
+        True,
+        description="Whether inputs are scaled to about ±2, with angles given as their cosine and"
+        " sine.",
+    )
+    octaves: int = Field(
+        3,
+        ge=0,
+        le=8,
+        description="The number of frequencies of Fourier features for each axis of a small space.",
+    )
     zoom: float = Field(
-        0.0, ge=0, le=10_000, description="Magnify inputs near zero, if there are up to 32"
+        0.0,
+        ge=0,
+        le=10_000,
+        description="The gain of the symlog features, which magnify small values of up to 32 "
+        "axes. With 0 there are none.",
     )
     return_scale: float = Field(
-        5.0, ge=0, le=1000, description="Size given to the largest return seen; 0: no scaling"
+        5.0,
+        ge=0,
+        le=1000,
+        description="Rewards are scaled so that the largest return seen has this size. With 0 "
+        "they stay exactly as they are.",
     )
-    sharpness: float = Field(3.0, ge=1, le=10, description="Power of the actor's odds when acting")
+    sharpness: float = Field(
+        3.0,
+        ge=1,
+        le=10,
+        description="The inverse temperature: the actor's probabilities are raised to this power "
+        "before an action is drawn.",
+    )
     success_share: float = Field(
-        0.4, ge=0, le=0.5, description="Share drawn from the best episodes"
+        0.4,
+        ge=0,
+        le=0.5,
+        description="The share of replayed samples that comes from the best episodes.",
     )
     recent_share: float = Field(
-        0.25, ge=0, le=0.5, description="Share drawn from the last 300 steps"
+        0.25,
+        ge=0,
+        le=0.5,
+        description="The share of replayed samples that comes from the last 300 steps.",
     )
-    imagined_share: float = Field(0.4, ge=0, le=0.9, description="Share of imagined steps")
+    imagined_share: float = Field(
+        0.4,
+        ge=0,
+        le=0.9,
+        description="The share of each batch that comes from Dyna rollouts in the dynamics model.",
+    )
     imagined_scatter: float = Field(
-        0.03, ge=0, le=1, description="Of their starts, as a share of each axis"
+        0.03,
+        ge=0,
+        le=1,
+        description="How far from a successful path a Dyna rollout begins, as a standard "
+        "deviation in shares of each axis's range.",
     )
-    tally: bool = Field(True, description="RMax a few discrete states, and replay from counts")
+    tally: bool = Field(
+        True,
+        description="Whether a few discrete states get a tabular model, with R-max exploration.",
+    )
     pooling: float = Field(
-        10.0, ge=0, le=1e6, description="In a tally, tries that other states' moves count as"
+        10.0,
+        ge=0,
+        le=1e6,
+        description="The weight of the tabular model's shared transition prior, counted in tries "
+        "of an action. With 0 there is none.",
     )
-    search_steps: int = Field(100_000, ge=0, description="Longest search for a first reward")
+    search_steps: int = Field(
+        100_000,
+        ge=0,
+        description="The most steps that the explorer spends searching for the first reward "
+        "signal.",
+    )
     search_margin: float = Field(
-        0.2, ge=0, le=0.4, description="Share of an axis, at each end, swept last"
+        0.2,
+        ge=0,
+        le=0.4,
+        description="The share of each axis, at either end, that the coverage planner visits last.",
     )
     dither: int = Field(
-        100, ge=0, description="N: step t is random with odds of N to t, if not led"
+        100,
+        ge=0,
+        description="The N of ε-greedy exploration: at step t, the actor's action is random with "
+        "probability N / (N + t).",
     )
-    led_episodes: int = Field(3, ge=0, description="Episodes led back to a first success")
+    led_episodes: int = Field(
+        3,
+        ge=0,
+        description="The number of episodes that the guide policy drives after the first success.",
+    )
     patience: float = Field(
-        1.5, ge=0, description="Lead once the actor is this much slower; 0: never"
+        1.5,
+        ge=0,
+        description="The guide policy takes over once the actor has used this many times the "
+        "steps of the planned route. With 0 it never does.",
     )
-    backend: Literal["auto", "fused", "torch"] = Field("auto", description="Network back end")
-    device: str = Field("cpu", pattern=r"^(cpu|cuda(:\d+)?)$", description="`cpu` or `cuda[:N]`")
+    backend: Literal["auto", "fused", "torch"] = Field(
+        "auto",
+        description="What runs the networks: the Numba kernel (`fused`), PyTorch (`torch`), or "
+        "the faster of the two (`auto`).",
+    )
+    device: str = Field(
+        "cpu",
+        pattern=r"^(cpu|cuda(:\d+)?)$",
+        description="Where PyTorch runs: `cpu`, `cuda` or `cuda:N`.",
+    )
 
     @property
     def greedy_share(self) -> float:
@@ -140,15 +264,17 @@ PRESETS = {
 }
 
 
-def preset_for(name: str, observation: Space[Any]) -> Config:
+def preset_for(name: str, spaces: Spaces) -> Config:
     """A preset's settings. Those of `default` depend on the kind of observation."""
     if name not in PRESETS:
         raise ValueError(f"unknown preset {name!r}: choose from {', '.join(PRESETS)}")
-    if name == "default" and isinstance(observation, Box) and not is_small(observation):
-        if is_image(observation):
-            return _FOR_IMAGES
-        return _FOR_FEW_AXES if observation.low.size <= FEW_AXES else _FOR_VECTORS
-    return PRESETS[name]
+    if name != "default" or spaces.kind == "state":
+        return PRESETS[name]
+    if spaces.kind == "image":
+        return _FOR_IMAGES
+    if spaces.continuous and spaces.size <= MOST_AXES and bounded_axes(spaces.encoded).all():
+        return PRESETS[name]
+    return _FOR_FEW_AXES if spaces.size <= FEW_AXES else _FOR_VECTORS
 
 
 def configure(base: Config, /, **settings: Any) -> Config:

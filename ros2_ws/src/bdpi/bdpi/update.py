@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from bdpi.config import Config
 from bdpi.networks.base import Array, Networks, compiled
-from bdpi.replay.buffer import Batch
+from bdpi.replay.batch import Batch
 
 
 @dataclass
@@ -20,16 +22,19 @@ def update(nets: Ensemble, batch: Batch, order: Array, config: Config) -> None:
     """Train every critic on its own batch, and move the actor towards each in `order`.
 
     Critics depend neither on one another nor on the actor, so they are trained in groups.
+    An action that is masked is never the greedy one, for the critics' targets or for the actor.
     """
 
     def train_critics(critics: Array) -> Array:
         qa, qb = nets.qa.only(critics), nets.qb.only(critics)
-        obs, next_obs, *steps = batch.of(critics)
+        obs, next_obs, *steps, masked, next_masked = batch.of(critics)
         for _ in range(config.critic_iterations):
             next_qa, next_qb = qa.predict(next_obs), qb.predict(next_obs)
+            if next_masked is not None:
+                next_qa[next_masked] = -np.inf
             q = qa.fit(obs, _move_to_targets, next_qa, next_qb, *steps, config.critic_rate)
             qa, qb = qb, qa
-        return q
+        return q if masked is None else np.where(masked, np.float32(-np.inf), q)
 
     for critics, q in nets.qa.in_groups(train_critics, order):
         tables = dict(zip(critics.tolist(), q, strict=True))

@@ -99,7 +99,7 @@ class DynamicsModel:
         return self.ready and bool((unexplained <= MOST_UNEXPLAINED * self._squares).all())
 
     def add(self, points: Array, actions: Array, reached: Array) -> None:
-        """Take in moves."""
+        """Take in transitions."""
         self._squares += _take_in(points, actions, reached, self.angle, self._gram, self._moments)
 
     def models(self) -> Array:
@@ -120,5 +120,5 @@ class DynamicsModel:
 
     def points(self, observations: Array) -> Array:
         """A batch of observations, in the unit cube."""
-        flat = observations.reshape(len(observations), -1).astype(np.float32)
+        flat = observations.reshape(len(observations), -1).astype(np.float64)
         return _to_points(flat, self.low, self.span, self.angle)

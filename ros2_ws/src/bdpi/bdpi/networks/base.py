@@ -4,7 +4,7 @@ import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -142,6 +142,19 @@ class Networks(ABC):
         """A copy to predict with, which later fits leave alone; a share is `kept` of `earlier`."""
         twin, weights = copy.copy(self), self._plain_weights()
         twin._weights = weights + (kept * (earlier._plain_weights() - weights) if earlier else 0)
+        return twin
+
+    def widened(self, states: int) -> "Networks":
+        """A copy with this many one-hot inputs, where the new ones have weights of zero."""
+        old, new = self.architecture, replace(self.architecture, states=states)
+        state = self.state()
+        padding = (0, 0), (0, 0), (0, states - old.states)
+        weights, means, squares = (
+            new.join(parts | {"w1": np.pad(parts["w1"], padding)})
+            for parts in map(old.split, state[:3])
+        )
+        twin = type(self)(new, weights, self.head, self.config, self.threads)
+        twin.set_state(weights, means, squares, state[3])
         return twin
 
     @abstractmethod

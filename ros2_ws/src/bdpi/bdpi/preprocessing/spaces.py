@@ -1,37 +1,44 @@
-"""What the learner knows of an environment: the shapes and bounds of its two spaces."""
+"""What the learner knows of an environment's two spaces, and the record of one step in them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from gymnasium import spaces
 
+from bdpi.preprocessing import composite
+from bdpi.preprocessing.composite import Part
+from bdpi.preprocessing.meaning import Goal, Meaning
+
 MAX_STATES = 1_000_000
 MAX_ACTIONS = 10_000
+MOST_PAIRS = 20_000  # of a state and an action, in a tabular model
 MOST_AXES = 4  # of a small space
-WIDEST_BOUND = 1e6  # wider bounds stand for none
+WIDEST_RANGE = 2e6  # bounds that lie further apart stand for none
 SMALLEST_IMAGE = 36  # pixels a side: what DQN's three convolutions need
 
 
-def is_image(box: spaces.Box) -> bool:
+def is_image(space: spaces.Space[Any]) -> bool:
     """Whether it goes through convolutions."""
-    return box.dtype == np.uint8 and len(box.shape) == 3 and sorted(box.shape)[1] >= SMALLEST_IMAGE
+    shape = space.shape or ()
+    pixels = isinstance(space, spaces.Box) and space.dtype == np.uint8
+    return pixels and len(shape) == 3 and sorted(shape)[1] >= SMALLEST_IMAGE
 
 
-def is_small(box: spaces.Box) -> bool:
-    """Whether it has so few axes, all bounded, that a search can sweep it."""
-    return box.low.size <= MOST_AXES and bool((reach(box) <= WIDEST_BOUND).all())
-
-
-def reach(box: spaces.Box) -> np.ndarray[Any, Any]:
-    """How far each axis goes from zero."""
-    return np.abs(np.array([box.low, box.high], float)).max(0).ravel()
+def bounded_axes(box: spaces.Box) -> np.ndarray[Any, Any]:
+    """For each axis, whether its bounds say anything about its scale."""
+    return (box.high.astype(float) / 2 - box.low.astype(float) / 2).ravel() <= WIDEST_RANGE / 2
 
 
 @dataclass(frozen=True)
 class Spaces:
-    """A plain description of an observation space and a discrete action space."""
+    """A plain description of an observation space and a discrete action space.
+
+    Two are equal if the same networks fit both. An observation of several `parts` is encoded as
+    one state or one vector, and the other fields describe that encoding.
+    """
 
     kind: Literal["vector", "state", "image"]
     shape: tuple[int, ...]
@@ -39,24 +46,61 @@ class Spaces:
     first_action: int = 0
     states: int = 0
     first_state: int = 0
+    parts: tuple[Part, ...] = ()
+    precise: bool = field(default=False, compare=False)  # float32 cannot hold its numbers
+    meaning: Meaning = field(default=Meaning(), compare=False)
+    goal: Goal | None = field(default=None, compare=False)
+    encoded: Any = field(default=None, compare=False)  # as a Box or a Discrete; it is not stored
 
     @classmethod
     def of(cls, observation: spaces.Space[Any], action: spaces.Space[Any]) -> "Spaces":
         """Describe a pair of Gymnasium spaces, or refuse them."""
         if not isinstance(action, spaces.Discrete) or action.n > MAX_ACTIONS:
             raise ValueError(
-                f"unsupported action space {action}: BDPI needs Discrete, up to {MAX_ACTIONS:,}"
+                f"unsupported action space {action}: BDPI needs Discrete, up to {MAX_ACTIONS:,}; "
+                "a gymnasium.ActionWrapper can map such choices to your actions"
             )
-        actions = int(action.n), int(action.start)
-        if isinstance(observation, spaces.Discrete) and observation.n <= MAX_STATES:
-            return cls("state", (), *actions, int(observation.n), int(observation.start))
-        if isinstance(observation, spaces.Box):
-            shape = tuple(map(int, observation.shape))
-            return cls("image" if is_image(observation) else "vector", shape, *actions)
-        raise ValueError(
-            f"unsupported observation space {observation}: BDPI needs Box, or Discrete up to "
-            f"{MAX_STATES:,}; gymnasium.wrappers.FlattenObservation turns most spaces into a Box"
-        )
+        known: dict[str, Any] = {"actions": int(action.n), "first_action": int(action.start)}
+        known |= {"meaning": Meaning.of(observation, action), "goal": Goal.of(observation)}
+        if isinstance(observation, composite.COMPOSITE):
+            members = dict(composite.leaves(observation))
+            if len(members) > 1 and any(map(is_image, members.values())):
+                raise ValueError(
+                    "unsupported observation space: BDPI takes an image only by itself; keep the "
+                    "image or the other parts with gymnasium.wrappers.FilterObservation"
+                )
+            known["parts"], observation = composite.simplify(
+                observation, MOST_PAIRS // known["actions"]
+            )
+        known["encoded"] = observation
+        if isinstance(observation, spaces.Discrete):
+            if observation.n > MAX_STATES:
+                raise ValueError(f"unsupported observation space: over {MAX_STATES:,} states")
+            states, first = int(observation.n), int(observation.start)
+            return cls("state", (), states=states, first_state=first, **known)
+        if not isinstance(observation, spaces.Box):
+            raise ValueError(f"unsupported observation space {observation}: {composite.SUPPORTED}")
+        shape = tuple(map(int, observation.shape))
+        precise = not np.can_cast(observation.low.dtype, np.float32)
+        return cls("image" if is_image(observation) else "vector", shape, precise=precise, **known)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Spaces":
+        """Undo `to_json`."""
+
+        def tuples(content: dict[str, Any]) -> dict[str, Any]:
+            return {k: tuple(v) if isinstance(v, list) else v for k, v in content.items()}
+
+        members: dict[str, Any] = {
+            "parts": tuple(Part(**tuples(part)) for part in stored["parts"]),
+            "meaning": Meaning(**tuples(stored["meaning"])),
+            "goal": stored["goal"] and Goal(**tuples(stored["goal"])),
+        }
+        return cls(**tuples(stored) | members)
+
+    def to_json(self) -> dict[str, Any]:
+        """As a model stores it."""
+        return {name: value for name, value in asdict(self).items() if name != "encoded"}
 
     @property
     def size(self) -> int:
@@ -64,9 +108,21 @@ class Spaces:
         return math.prod(self.shape)
 
     @property
+    def continuous(self) -> bool:
+        """Whether an observation is a vector in which no axis stands for a discrete choice."""
+        return self.kind == "vector" and not any(part.counts for part in self.parts)
+
+    @cached_property
     def step_dtype(self) -> np.dtype[Any]:
-        """One step of experience. `first` marks a step that does not follow the one before."""
-        number = {"vector": "<f4", "state": "<i4", "image": "u1"}[self.kind]
+        """One step of experience.
+
+        `stream` numbers the copy of the environment that it comes from, and `first` marks a step
+        that does not follow the one before it in that stream. `success` or `failure` is set on an
+        episode's last step if the environment says which it was. `masked` and `next_masked` mark
+        the actions that are not allowed before and after the step.
+        """
+        vector = "<f8" if self.precise else "<f4"
+        number = {"vector": vector, "state": "<i4", "image": "u1"}[self.kind]
         return np.dtype(
             [
                 ("obs", number, self.shape),
@@ -76,11 +132,27 @@ class Spaces:
                 ("terminated", "?"),
                 ("truncated", "?"),
                 ("first", "?"),
+                ("success", "?"),
+                ("failure", "?"),
+                ("stream", "<u4"),
+                ("masked", "?", (self.actions,)),
+                ("next_masked", "?", (self.actions,)),
             ]
         )
 
+    def encode(self, observations: Any) -> np.ndarray[Any, Any]:
+        """One observation or a batch, as the environment gives it, in the shape of `obs`."""
+        if not self.parts:
+            return np.asarray(observations)
+        encode = composite.as_states if self.states else composite.as_vectors
+        single = self.parts[0].values(observations).shape == self.parts[0].shape
+        batch = encode(self.parts, observations).reshape(-1, *self.shape)
+        return batch[0] if single else batch
+
     def __str__(self) -> str:
         seen = f"{self.states} states" if self.states else f"observations of shape {self.shape}"
+        parts = [(list(part.keys), part.counts or part.shape) for part in self.parts]
+        made = f" made of {parts}" if parts else ""
         offset = self.first_state or self.first_action
         numbered = f", numbered from {self.first_state} and {self.first_action}" if offset else ""
-        return f"{seen} and {self.actions} actions{numbered}"
+        return f"{seen}{made} and {self.actions} actions{numbered}"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,8 +11,9 @@ import numpy as np
 import safetensors.numpy
 
 from bdpi.networks.base import Array
+from bdpi.storage.migrations import MIGRATIONS
 
-VERSION = 1
+VERSION = 2
 NAME_IN_FOLDER = "checkpoint.safetensors"
 
 
@@ -28,12 +30,12 @@ def locate(path: str | os.PathLike[str]) -> Path:
     return path / NAME_IN_FOLDER if path.is_dir() else path
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Replace a file so that a crash at any moment leaves the old one or the new one."""
     draft = path.with_name(f".{path.name}.part")
     try:
         with draft.open("wb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
@@ -52,7 +54,7 @@ def write(path: str | os.PathLike[str], archive: Archive) -> None:
 
 
 def read(path: str | os.PathLike[str]) -> Archive:
-    """Load an archive, or say by name why it cannot be trusted."""
+    """Load an archive of any released format, or say by name why it cannot be trusted."""
     file = locate(path)
     if not file.is_file():
         raise FileNotFoundError(f"{file}: no such model or checkpoint")
@@ -64,11 +66,26 @@ def read(path: str | os.PathLike[str]) -> Archive:
             arrays = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
     except (safetensors.SafetensorError, TypeError) as error:
         raise ValueError(f"{file} is damaged, or is not a BDPI model: {error}") from error
-    if metadata["bdpi"] != str(VERSION):
-        raise ValueError(f"{file} has format {metadata['bdpi']}; this release reads {VERSION}")
+    if metadata["bdpi"] not in map(str, (*MIGRATIONS, VERSION)):
+        raise ValueError(
+            f"{file} has format {metadata['bdpi']}; this release reads up to {VERSION}"
+        )
+    version = int(metadata["bdpi"])
     if metadata.get("sha256") != _checksum(arrays, metadata.get("about", "")):
         raise ValueError(f"{file} is damaged: its checksum does not match")
-    return Archive(arrays, json.loads(metadata["about"]))
+    about = json.loads(metadata["about"])
+    for older in range(version, VERSION):
+        MIGRATIONS[older](arrays, about)
+    return Archive(arrays, about)
+
+
+def is_checkpoint(path: str | os.PathLike[str]) -> bool:
+    """Whether a run would need this file to go on, unlike a model."""
+    try:
+        with safetensors.safe_open(locate(path), "numpy") as stored:
+            return "training" in json.loads((stored.metadata() or {}).get("about", "{}"))
+    except (safetensors.SafetensorError, OSError, ValueError):
+        return False
 
 
 def _checksum(arrays: dict[str, Array], about: str) -> str:

@@ -4,14 +4,18 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+from numpy.lib.mixins import NDArrayOperatorsMixin
 from onnx import TensorProto, checker, helper, numpy_helper
 
 from bdpi.learner import Learner
 from bdpi.networks.base import CONVOLUTIONS, Architecture, Array
+from bdpi.preprocessing.relative_pose import relative_pose
 from bdpi.preprocessing.scaling import Scaling
 
 OPSET, IR_VERSION = 13, 7  # old enough for the runtimes on robots
 INPUT_TYPES = {"vector": np.float32, "state": np.int64, "image": np.uint8}
+OPERATIONS = {"subtract": "Sub", "multiply": "Mul", "divide": "Div", "absolute": "Abs"}
+OPERATIONS |= {"maximum": "Max", "rint": "Round", "arcsinh": "Asinh"}  # others keep their names
 CHECKED = 200  # observations
 
 
@@ -21,15 +25,35 @@ class _Graph:
         self.constants: list[Any] = []
 
     def add(self, operation: str, *inputs: str | Array, name: str = "", **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        names = [each if isinstance(each, str) else self.constant(_single(each)) for each in inputs]
         name = name or f"value_{len(self.nodes)}"
         self.nodes.append(helper.make_node(operation, names, [name], **attributes))
         return name
 
-    def _constant(self, array: Array) -> str:
-        array = array.astype(np.float32) if array.dtype.kind == "f" else array
+    def constant(self, array: Array) -> str:
         self.constants.append(numpy_helper.from_array(array, f"constant_{len(self.constants)}"))
         return str(self.constants[-1].name)
+
+
+class _Traced(NDArrayOperatorsMixin):
+    """A value in a graph, on which NumPy's ufuncs add nodes."""
+
+    def __init__(self, graph: _Graph, name: str) -> None:
+        self.graph, self.name = graph, name
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **_: Any) -> "_Traced":
+        operands = (x.name if isinstance(x, _Traced) else np.array(x, float) for x in inputs)
+        operation = OPERATIONS.get(ufunc.__name__, ufunc.__name__.capitalize())
+        return _Traced(self.graph, self.graph.add(operation, *operands))
+
+
+def _single(array: Array) -> Array:
+    return array.astype(np.float32) if array.dtype.kind == "f" else array
+
+
+def _input_type(learner: Learner) -> Any:
+    """float32 cannot hold an axis that lies far from zero."""
+    return INPUT_TYPES[learner.spaces.kind] if learner.scaling.origin is None else np.float64
 
 
 def to_onnx(learner: Learner) -> bytes:
@@ -42,6 +66,8 @@ def to_onnx(learner: Learner) -> bytes:
     if shape.states:
         w, b = layers.pop(0)
         x = graph.add("Sub", "observation", np.array(spaces.first_state))
+        if learner.scaling.states:
+            x = graph.add("Gather", learner.scaling.states.of(np.arange(spaces.states)), x)
         x = graph.add("Tanh", graph.add("Gather", w.T + b, x))
     else:
         x = _convolved(graph, shape, layers) if shape.image else _scaled(graph, learner.scaling)
@@ -51,7 +77,7 @@ def to_onnx(learner: Learner) -> bytes:
     x = graph.add("ArgMax", x, axis=1, keepdims=0)
     graph.add("Add", x, np.array(spaces.first_action), name="action")
 
-    kind = helper.np_dtype_to_tensor_dtype(np.dtype(INPUT_TYPES[spaces.kind]))
+    kind = helper.np_dtype_to_tensor_dtype(np.dtype(_input_type(learner)))
     inputs = [helper.make_tensor_value_info("observation", kind, ["batch", *spaces.shape])]
     outputs = [
         helper.make_tensor_value_info(
@@ -75,28 +101,39 @@ def largest_error(graph: bytes, learner: Learner) -> float:
     if spaces.kind == "vector":
         centre, spread = (state[name][: spaces.size] for name in ("centre", "spread"))
         samples = rng.normal(centre, 1.5 * spread, (CHECKED, spaces.size))
+        samples += np.nan_to_num(state["origin"])
     else:
         samples = spaces.first_state + rng.integers(
             spaces.states or 256, size=(CHECKED, spaces.size)
         )
-    samples = samples.reshape(CHECKED, *spaces.shape).astype(INPUT_TYPES[spaces.kind])
+    samples = samples.reshape(CHECKED, *spaces.shape).astype(_input_type(learner))
     (theirs,) = onnxruntime.InferenceSession(graph).run(["probabilities"], {"observation": samples})
     return float(abs(theirs - learner.probabilities(samples)).max())
 
 
 def _scaled(graph: _Graph, scaling: Scaling) -> str:
-    axis, frequency, phase, zoom, unsigned = scaling.recipes.T
-    x = graph.add("Gather", graph.add("Flatten", "observation"), axis.astype(np.int64), axis=1)
-    waves = graph.add("Cos", graph.add("Add", graph.add("Mul", x, frequency), phase))
-    x = graph.add("Where", zoom != 0, graph.add("Asinh", graph.add("Mul", x, zoom)), x)
-    x = graph.add("Where", frequency != 0, waves, x)
+    axis, frequency, phase, symlog, unsigned = scaling.table.T
+    x = raw = graph.add("Flatten", "observation")
+    if scaling.origin is not None:
+        x = graph.add("Sub", x, graph.constant(scaling.origin))
+        x = graph.add("Cast", x, to=TensorProto.FLOAT)
+    x = graph.add("Gather", x, axis.astype(np.int64), axis=1)
+    fourier = graph.add("Cos", graph.add("Add", graph.add("Mul", x, frequency), phase))
+    x = graph.add("Where", symlog != 0, graph.add("Asinh", graph.add("Mul", x, symlog)), x)
+    x = graph.add("Where", frequency != 0, fourier, x)
     x = graph.add("Where", unsigned != 0, graph.add("Abs", x), x)
     centre, gain, limit = (
-        np.pad(array, (0, scaling.width - len(array)), constant_values=neutral)
+        np.pad(array, (0, len(axis) - len(array)), constant_values=neutral)
         for array, neutral in zip(scaling.affine, (0, 1, np.inf), strict=True)
     )
     x = graph.add("Mul", graph.add("Sub", x, centre), gain)
-    return graph.add("Min", graph.add("Max", x, -limit), limit)
+    x = graph.add("Min", graph.add("Max", x, -limit), limit)
+    if scaling.goal_frame is None:
+        return x
+    raw = graph.add("Cast", raw, to=TensorProto.FLOAT)
+    pose = (_Traced(graph, graph.add("Gather", raw, np.array([n]), axis=1)) for n in range(3))
+    relative = relative_pose.py_func(*pose, scaling.goal_frame)
+    return graph.add("Concat", x, *(feature.name for feature in relative), axis=1)
 
 
 def _convolved(graph: _Graph, shape: Architecture, layers: list[tuple[Array, Array]]) -> str:

@@ -1,13 +1,16 @@
 """A learner as an archive: a model, or a checkpoint that adds the state of training."""
 
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bdpi.config import Config, configure
+from bdpi.exploration.base import ExplorerFactory
+from bdpi.exploration.choice import default_explorer
 from bdpi.learner import Learner
 from bdpi.networks.base import Array
+from bdpi.preprocessing.meaning import Meaning
 from bdpi.preprocessing.scaling import Scaling
 from bdpi.preprocessing.spaces import Spaces
 from bdpi.storage.archive import Archive
@@ -27,7 +30,7 @@ FIXED_BY_MACHINE = {"backend", "device"}
 def capture(learner: Learner, training: bool) -> Archive:
     """Copy out the model and, with `training`, all else that the next update depends on."""
     with learner.lock:
-        arrays = {f"scaling.{name}": array.copy() for name, array in learner.scaling.state.items()}
+        arrays = {f"scaling.{name}": array for name, array in learner.scaling.state.items()}
         progress = {
             "steps": learner.replay.added,
             "updates": learner.updates,
@@ -45,7 +48,7 @@ def capture(learner: Learner, training: bool) -> Archive:
     arrays |= {f"policy.{k}": v for k, v in policy.architecture.split(policy.state()[0]).items()}
     about = {
         "age": learner.age,
-        "spaces": asdict(learner.spaces),
+        "spaces": learner.spaces.to_json(),
         "config": learner.config.model_dump(exclude=FIXED_BY_MACHINE),
     }
     return Archive(arrays, about | ({"training": progress} if training else {}))
@@ -53,11 +56,17 @@ def capture(learner: Learner, training: bool) -> Archive:
 
 def stored_spaces(archive: Archive) -> Spaces:
     """The spaces that a model was made for."""
-    stored = archive.about["spaces"]
-    return Spaces(**stored | {"shape": tuple(stored["shape"])})
+    return Spaces.from_json(archive.about["spaces"])
 
 
-def from_model(archive: Archive, seed: int | None, threads: int, /, **settings: Any) -> Learner:
+def from_model(
+    archive: Archive,
+    seed: int | None,
+    threads: int,
+    explorer: ExplorerFactory = default_explorer,
+    /,
+    **settings: Any,
+) -> Learner:
     """A learner with the archive's networks and scaling, and no experience."""
     if "config" not in archive.about:
         raise ValueError("this is a checkpoint of Stable-Baselines3, not a BDPI model")
@@ -67,7 +76,7 @@ def from_model(archive: Archive, seed: int | None, threads: int, /, **settings: 
         if getattr(config, name) != getattr(stored, name):
             raise ValueError(f"{name} cannot change: the model has {getattr(stored, name)}")
     scaling = Scaling(spaces, config, _group(archive, "scaling"))
-    learner = Learner(spaces, scaling, config, seed, threads)
+    learner = Learner(spaces, scaling, config, explorer, seed, threads)
     for role, networks in vars(learner.nets).items():
         weights = networks.architecture.join(_group(archive, role))
         fresh, means, squares, steps = networks.state()
@@ -95,10 +104,20 @@ def from_checkpoint(archive: Archive, threads: int, /, **settings: Any) -> Learn
     return learner
 
 
-def require_spaces(archive: Archive, spaces: Spaces, name: object) -> None:
-    """Refuse a model that was made for other spaces."""
-    if (stored := stored_spaces(archive)) != spaces:
-        raise ValueError(f"{name} does not fit: it has {stored}, where {spaces} are needed")
+def require_fit(own: Spaces, needed: Spaces, name: object) -> None:
+    """Refuse a model whose inputs or actions have other shapes, or mean something else."""
+    if own != needed:
+        raise ValueError(f"{name} does not fit: it has {own}, where {needed} are needed")
+    if conflict := own.meaning.conflict(needed.meaning):
+        raise ValueError(f"{name} does not fit: {conflict}")
+
+
+def for_spaces(archive: Archive, spaces: Spaces, name: object) -> Archive:
+    """The same model for an environment that it fits, with what that says of its spaces."""
+    require_fit(own := stored_spaces(archive), spaces, name)
+    if spaces.meaning == Meaning():
+        spaces = replace(spaces, meaning=own.meaning)
+    return Archive(archive.arrays, archive.about | {"spaces": spaces.to_json()})
 
 
 def _group(archive: Archive, group: str) -> dict[str, Array]:

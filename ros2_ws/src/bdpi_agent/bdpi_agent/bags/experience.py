@@ -1,5 +1,6 @@
 """A bag's experience, for a given task: rewards and endings are worked out anew."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -37,6 +38,7 @@ class Experience(NamedTuple):
     """Steps as the learner takes them; in words, what was left out and what is in doubt."""
 
     steps: Array
+    poses: Array  # at which they began
     dockings: int
     left_out: list[str]
     warnings: list[str]
@@ -54,6 +56,7 @@ def experience(bag: Contents, task: Task, options: BagOptions) -> Experience:
     trusted = numbers is not None and same_goal
     skipped: Counter[Outcome] = Counter()
     kept: Counter[Outcome] = Counter()
+    poses = array("f")
 
     def rows() -> Iterator[tuple[object, ...]]:
         broken = False
@@ -64,6 +67,7 @@ def experience(bag: Contents, task: Task, options: BagOptions) -> Experience:
                     continue
                 now = task.judge(after, 0)
                 outcome = now if now.terminal or outcome is not Outcome.TIMEOUT else outcome
+            poses.extend(before)
             yield step_row(task, before, action, after, outcome, first or broken)
             kept[outcome], broken = kept[outcome] + 1, outcome.ends_episode
 
@@ -75,7 +79,7 @@ def experience(bag: Contents, task: Task, options: BagOptions) -> Experience:
         warnings.append(NO_DOCKING)
     elif is_placed_by_its_end(bag, options) and ends_in_motion(bag, task.dock):
         warnings.append(IN_MOTION)
-    return Experience(table, kept[Outcome.DOCKED], notes, warnings)
+    return Experience(table, np.reshape(poses, (-1, 3)), kept[Outcome.DOCKED], notes, warnings)
 
 
 def _renumbering(bag: Contents, task: Task) -> dict[int, int] | None:

@@ -29,7 +29,7 @@ def import_bags(options: RunOptions, task: Task) -> Array:
     for path in options.bag:
         bag = _read(path, options.odom_topic)
         bag.require_odometry()
-        steps, dockings, left_out, warnings = experience(bag, task, options)
+        steps, _, dockings, left_out, warnings = experience(bag, task, options)
         missing = f"left out: {'; '.join(left_out) or 'nothing'}"
         if is_placed_by_its_end(bag, options) and not dockings:
             raise ValueError(f"{path}: {NO_DOCKING}; {missing}")

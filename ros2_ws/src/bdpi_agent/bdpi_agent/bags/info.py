@@ -66,8 +66,9 @@ def _learnable(bag: Contents, options: BagInfoOptions) -> dict[str, Any]:
 
     task = bag.task_for(options.task)
     if task and is_placed(bag, options):
-        found = experience(bag, task, options)._asdict()
-        return {"transitions": len(found.pop("steps")), **found}
+        steps, _, dockings, left_out, warnings = experience(bag, task, options)
+        counts = {"transitions": len(steps), "dockings": dockings}
+        return counts | {"left_out": left_out, "warnings": warnings}
     warning = f"transitions are counted along the whole path; to learn, {UNPLACED}"
     measure = task or load_task("table")
     count = sum(count_steps(poses, measure) for _, poses in bag.track.pieces())

@@ -6,7 +6,8 @@ from bdpi_agent.bags.contents import Contents
 from bdpi_agent.bags.track import longest_silence
 from bdpi_agent.options import BagOptions
 from table_robot.geometry import Pose
-from table_robot.task.file import Dock, Task
+from table_robot.task.file import Task
+from table_robot.task.world import Dock
 
 ORIGIN = Pose(0.0, 0.0, 0.0)
 UNPLACED = "say where the odometry lies in the arena: --ends-docked, --dock-at or --arena-at"

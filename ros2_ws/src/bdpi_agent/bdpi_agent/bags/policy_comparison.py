@@ -3,11 +3,11 @@
 from collections import Counter
 
 from bdpi.preprocessing.spaces import Spaces
-from bdpi.storage import archive, state
+from bdpi.storage import state
 from bdpi_agent.bags.contents import Contents
 from bdpi_agent.bags.experience import experience
 from bdpi_agent.options import PlaybackOptions
-from bdpi_agent.runs.models import find_model
+from bdpi_agent.runs.models import read_model
 from table_robot.geometry import Pose
 from table_robot.task.file import Task
 from table_robot.task.observations import spaces_of
@@ -16,8 +16,8 @@ from table_robot.task.observations import spaces_of
 def compare_policy(bag: Contents, task: Task, options: PlaybackOptions) -> list[Pose]:
     """Print how often the greedy policy disagrees, and return the poses at which it does."""
     assert options.model
-    stored, steps = archive.read(find_model(options.model)), experience(bag, task, options).steps
-    state.require_spaces(stored, Spaces.of(*spaces_of(task)), options.model)
+    stored = read_model(options.model, Spaces.of(*spaces_of(task)))
+    steps, poses, *_ = experience(bag, task, options)
     chosen = state.from_model(stored, 0, 1).choose(steps["obs"], None)
     differs = chosen != steps["action"]
     print(f"the policy would have acted otherwise at {differs.sum():,} of {len(steps):,} steps")
@@ -28,4 +28,4 @@ def compare_policy(bag: Contents, task: Task, options: PlaybackOptions) -> list[
             f"{count:>10,}  {task.actions[wanted].name} in place of {task.actions[taken].name}",
             flush=True,
         )
-    return [Pose(*pose) for pose in steps["obs"][differs].tolist()]
+    return [Pose(*pose) for pose in poses[differs].tolist()]

@@ -6,13 +6,14 @@ from statistics import fmean
 from typing import Any, Protocol
 
 from bdpi import BDPI
-from bdpi.replay.collector import Env
-from bdpi.storage import archive
+from bdpi.preprocessing.spaces import Spaces
+from bdpi.replay.collector import Env, mask_reader
+from bdpi.storage import archive, state
 from bdpi_agent.extras import require_extra
 from bdpi_agent.options import EvalOptions
 from bdpi_agent.runs.folders import stored_task
 from bdpi_agent.runs.identity import Identity
-from bdpi_agent.runs.models import find_model
+from bdpi_agent.runs.models import find_model, read_model
 from bdpi_agent.training.environments import import_modules, make_env
 from table_robot.settings.validation import validate
 
@@ -20,7 +21,7 @@ LONGEST_EPISODE = 100_000  # for environments with no time limit
 
 
 class Policy(Protocol):
-    """BDPI, or a peer."""
+    """BDPI, or a baseline."""
 
     def predict(self, observation: Any, *, deterministic: bool) -> tuple[Any, Any]: ...
 
@@ -36,22 +37,28 @@ def evaluate(options: EvalOptions) -> None:
                 f"{model} learnt {run.env_id}, which has no task, start or physics to set"
             )
         env = make_env(run.env_id, **run.env_arguments)
-    else:
+    elif task := options.task or stored_task(stored):
         env = make_env(
             "bdpi/TableBullet-v0",
-            task=options.task or stored_task(stored) or "table",
+            task=task,
             start="random" if options.random_start else "varied",
             slip=options.slip,
             noise=options.noise,
         )
+    else:
+        raise ValueError(f"{model} does not say which task it learnt: give --task")
     with env:
         agent: Policy
+        spaces = env.observation_space, env.action_space
         if run and run.peer:
             require_extra("stable_baselines3", "peers", run.peer.name)
             from bdpi_agent.research.baselines import models
 
+            env = models.encoded(env)
+            state.for_spaces(stored, Spaces.of(*spaces), model)
             models.restore(agent := models.build(run.peer, env, 0), stored)
         else:
+            read_model(str(model), Spaces.of(*spaces))  # which is stricter than `load`
             agent = BDPI.load(model, env)
         result = measure(agent, env, options.episodes, options.seed or 0)
     if options.json:
@@ -67,13 +74,14 @@ def evaluate(options: EvalOptions) -> None:
 
 def measure(agent: Policy, env: Env, episodes: int, seed: int) -> dict[str, Any]:
     """Means over all episodes. `success_rate` is None where the environment names no success."""
-    steps, returns, endings = [], [], []
+    steps, returns, endings, mask_of = [], [], [], mask_reader(env)
     for episode in range(episodes):
         obs, info = env.reset(seed=None if episode else seed)
         rewards: list[float] = []
         over = False
         while not over and len(rewards) < LONGEST_EPISODE:
-            action, _ = agent.predict(obs, deterministic=True)
+            masks = {"action_masks": mask_of(info)} if isinstance(agent, BDPI) else {}
+            action, _ = agent.predict(obs, deterministic=True, **masks)
             obs, reward, terminated, truncated, info = env.step(int(action))
             rewards.append(float(reward))
             over = terminated or truncated

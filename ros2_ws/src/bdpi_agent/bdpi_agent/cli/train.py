@@ -67,5 +67,6 @@ def play(run: Run, env: Env, goes_on: Callable[[], bool]) -> None:
     collector, trainer = RolloutCollector(env, run.identity.seed + run.steps), LockStep(run)
     while goes_on():
         step = collector.step(run.learner.act)
-        run.record(step, outcome_of(step, collector.info, bool(run.task)), run.chooser)
+        outcome, pose = outcome_of(step, collector.info, bool(run.task))
+        run.record(step, outcome, run.chooser, pose)
         trainer.on_steps(1)

@@ -1,4 +1,4 @@
-"""The peers' settings, under the names and with the defaults of Stable-Baselines3."""
+"""The baselines' settings, under the names and with the defaults of Stable-Baselines3."""
 
 from typing import Annotated, Literal
 

@@ -1,5 +1,6 @@
 """Episodes, as they follow from the log, and `episodes.csv`."""
 
+import re
 from collections import deque
 from pathlib import Path
 from typing import NamedTuple
@@ -9,9 +10,11 @@ from bdpi.networks.base import Array
 from bdpi.storage.archive import write_atomically
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.goal import LONGEST_WINDOW, Goal
+from bdpi_agent.runs.log import read_log
 from table_robot.task.file import Outcome
 
-HEADER = "episode,steps,total_steps,return,outcome\n"
+HEADER = "episode,steps,total_steps,return,outcome,unaided\n"
+FORMAT_1_HEADER = "episode,steps,total_steps,return,outcome"
 DOCKING = Goal.docking()
 
 
@@ -23,10 +26,10 @@ class Episode(NamedTuple):
     total_steps: int
     total_reward: float
     outcome: str
-    unaided: bool = False  # by the search or a person; not in the file
+    unaided: bool  # the policy chose every action, with no help from the explorer or a person
 
     def __str__(self) -> str:
-        return "{},{},{},{:.8g},{}\n".format(*self)
+        return "{},{},{},{:.8g},{},{}\n".format(*self[:-1], str(self.unaided).lower())
 
 
 class Episodes:
@@ -41,7 +44,7 @@ class Episodes:
 
     @property
     def rates(self) -> dict[str, float]:
-        """The share of the last ten episodes that docked, and that the actor docked by itself."""
+        """The share of the last ten episodes that docked, and that the policy docked alone."""
         last = list(self.recent)[-DOCKING.episodes :]
         docked, count = [e for e in last if e.outcome == Outcome.DOCKED], len(last) or 1
         return {
@@ -87,10 +90,15 @@ def first_meeting(goal: Goal, episodes: list[Episode]) -> int | None:
 def read_csv(folder: Path) -> list[Episode]:
     """The rows of a run that may be under way, or not yet begun."""
     path = folder / layout.EPISODES
-    lines = path.read_text("utf-8-sig", "replace").split("\n")[1:-1] if path.exists() else []
+    header, *lines = _text(path).split("\n")
+    if header == FORMAT_1_HEADER:  # which does not say who drove
+        episodes = Episodes()
+        return [episode for records in read_log(folder) for episode in episodes.add(records)]
     try:
-        rows = [line.split(",") for line in lines]
-        return [Episode(int(n), int(s), int(t), float(r), end) for n, s, t, r, end in rows]
+        return [
+            Episode(int(number), int(steps), int(total), float(reward), outcome, alone == "true")
+            for number, steps, total, reward, outcome, alone in (x.split(",") for x in lines[:-1])
+        ]
     except ValueError as error:
         raise ValueError(f"{path} is damaged or was edited: {error}") from error
 
@@ -98,8 +106,10 @@ def read_csv(folder: Path) -> list[Episode]:
 def complete_csv(path: Path, episodes: list[Episode]) -> None:
     """Add the rows that a crash kept from the file. No row is ever withdrawn."""
     whole = HEADER + "".join(map(str, episodes))
-    present = path.read_text("utf-8-sig", "replace").rstrip("\0\n") if path.exists() else ""
-    if not whole.startswith(present):
+    present, expected = _text(path).rstrip("\0\n"), whole
+    if present.partition("\n")[0] == FORMAT_1_HEADER:
+        expected = re.sub(",[^,\n]*\n", "\n", whole)
+    if not expected.startswith(present):
         raise ValueError(
             f"{path} does not match the run's experience log; if it was edited, move it away "
             "and it will be written again"
@@ -111,3 +121,7 @@ def append_csv(path: Path, episodes: list[Episode]) -> None:
     """Add rows."""
     with path.open("a") as file:
         file.writelines(map(str, episodes))
+
+
+def _text(path: Path) -> str:
+    return path.read_text("utf-8-sig", "replace") if path.exists() else ""

@@ -73,7 +73,8 @@ def hold(run_dir: str | None, problem: Problem, begin: Callable[[], Beginning]) 
         if new and not layout.holds_run(folder):
             _create(folder, problem, *new)
         stored = archive.read(folder)
-        yield Held(folder, _check(folder, stored, problem), stored, stack)
+        identity = _check(folder, stored, problem)
+        yield Held(folder, identity, state.for_spaces(stored, problem.spaces, folder), stack)
 
 
 def lock(folder: Path, stack: ExitStack) -> None:
@@ -122,9 +123,9 @@ def _create(
     archive.write_atomically(folder / layout.CONFIG, identity.to_yaml().encode())
     if problem.task:
         archive.write_atomically(folder / layout.TASK, problem.task.to_yaml().encode())
-    open_log(folder / layout.LOG, identity.id, problem.spaces).create()
+    open_log(folder / layout.LOG, identity.id, problem.spaces, bool(problem.task)).create()
     if imported is not None:
-        open_log(folder / layout.IMPORTED, identity.id, problem.spaces).create(imported)
+        open_log(folder / layout.IMPORTED, identity.id, problem.spaces, True).create(imported)
     write_checkpoint(folder, snapshot, identity, problem.task)
     (folder / layout.UNFINISHED).unlink()
 
@@ -149,5 +150,4 @@ def _check(folder: Path, stored: archive.Archive, problem: Problem) -> Identity:
                 f"{folder} is a run on another task, where {changes}; to go on with a changed "
                 "task, give it as the model of a new run"
             )
-    state.require_spaces(stored, problem.spaces, folder)
     return identity

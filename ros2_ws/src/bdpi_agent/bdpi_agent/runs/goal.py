@@ -1,6 +1,7 @@
 """When a run counts as solved."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Literal, Protocol
 
 from pydantic import Field, model_validator
@@ -8,6 +9,7 @@ from pydantic import Field, model_validator
 from table_robot.settings.validation import Strict
 
 LONGEST_WINDOW = 100
+MOST_AIDED = 0.1  # share of the episodes that a mean return may leave out
 
 
 class Ended(Protocol):
@@ -19,20 +21,31 @@ class Ended(Protocol):
     @property
     def outcome(self) -> str: ...
 
+    @property
+    def unaided(self) -> bool: ...
+
 
 class Goal(Strict):
-    """Either a mean return, or a count of one outcome, over the last episodes."""
+    """Either a mean return, or a count of one outcome, over the last episodes.
 
-    episodes: int = Field(10, ge=1, le=LONGEST_WINDOW, description="Last episodes that count")
-    mean_return: float | None = Field(None, description="Their mean return is at least this")
-    outcome: Literal["docked", "terminated", "timeout"] | None = Field(
-        None, description="Or: an outcome, such as `docked` or `terminated`"
+    Only episodes that the policy drove alone count. The explorer steps in where the policy does
+    badly, so leaving out many aided episodes would flatter a mean.
+    """
+
+    episodes: int = Field(
+        10, ge=1, le=LONGEST_WINDOW, description="The number of latest episodes that are judged."
     )
-    count: int = Field(9, ge=1, description="How many of them end with that outcome")
+    mean_return: float | None = Field(
+        None, description="The mean return that the unaided ones must reach."
+    )
+    outcome: Literal["docked", "terminated", "timeout"] | None = Field(
+        None, description="In place of a return: `docked`, `terminated` or `timeout`."
+    )
+    count: int = Field(9, ge=1, description="How many of them must end with that outcome, unaided.")
 
     @classmethod
     def docking(cls) -> "Goal":
-        """9 of the last 10 episodes dock."""
+        """The policy docks alone in 9 of the last 10 episodes."""
         return cls(outcome="docked")
 
     @model_validator(mode="after")
@@ -46,12 +59,14 @@ class Goal(Strict):
     def met_by(self, episodes: Sequence[Ended]) -> bool:
         """Whether the last of these episodes reach it."""
         last = [episodes[i] for i in range(-min(self.episodes, len(episodes)), 0)]
+        alone = [episode for episode in last if episode.unaided]
         if self.mean_return is None:
-            return sum(episode.outcome == self.outcome for episode in last) >= self.count
-        total = sum(episode.total_reward for episode in last)
-        return len(last) == self.episodes and total / self.episodes >= self.mean_return
+            return sum(episode.outcome == self.outcome for episode in alone) >= self.count
+        if len(last) < self.episodes or len(last) - len(alone) > MOST_AIDED * len(last):
+            return False
+        return fmean(episode.total_reward for episode in alone) >= self.mean_return
 
     def __str__(self) -> str:
         if self.outcome:
-            return f"{self.count} of the last {self.episodes} episodes {self.outcome}"
-        return f"a mean return of {self.mean_return:g} over {self.episodes} episodes"
+            return f"{self.count} of the last {self.episodes} episodes {self.outcome}, unaided"
+        return f"a mean return of {self.mean_return:g} over {self.episodes} episodes, unaided"

@@ -12,6 +12,8 @@ from bdpi_agent.runs.env_arguments import Arguments
 from table_robot.settings.validation import Strict
 from table_robot.task.file import Task
 
+MAY_CHANGE = {*FIXED_BY_MACHINE, "hide_dock"}  # neither alters what the stored steps mean
+
 
 class Identity(Strict):
     """The resolved configuration. A run learns either a docking task or another environment."""
@@ -40,7 +42,7 @@ def differences(old: Task | Config | Identity, new: Task | Config | Identity) ->
     """Name the settings that differ; empty if none does."""
     before, after = _flatten(old.model_dump(mode="json")), _flatten(new.model_dump(mode="json"))
     changed = [key for key in before | after if before.get(key) != after.get(key)]
-    changed = [key for key in changed if key.rpartition(".")[2] not in FIXED_BY_MACHINE]
+    changed = [key for key in changed if key.rpartition(".")[2] not in MAY_CHANGE]
     return ", ".join(f"{key} is {before.get(key)}, not {after.get(key)}" for key in changed[:3])
 
 

@@ -14,10 +14,12 @@ from bdpi.networks.base import Array
 from bdpi.preprocessing.spaces import Spaces
 from bdpi.storage import archive
 from bdpi_agent.runs import layout
+from bdpi_agent.runs.coverage import Coverage
 from bdpi_agent.runs.episodes import Episode, Episodes, append_csv, complete_csv
 from bdpi_agent.runs.identity import Identity
 from bdpi_agent.runs.log import UNKNOWN_ENTROPY, open_log
 from bdpi_agent.runs.scalars import Scalars
+from table_robot.geometry import Pose
 from table_robot.task.file import Task
 
 FLUSH_EVERY, CHECKPOINT_EVERY = 1.0, 5.0  # seconds
@@ -38,7 +40,9 @@ class Journal(ABC):
 
     def __init__(self, folder: Path, identity: Identity, task: Task | None, spaces: Spaces) -> None:
         self.folder, self.identity, self.task = folder, identity, task
-        self.log = open_log(folder / layout.LOG, identity.id, spaces)
+        self.log = open_log(folder / layout.LOG, identity.id, spaces, bool(task))
+        self.coverage = Coverage(task) if task else None
+        self.driven_by = "agent"  # who chose the newest step
         self.episodes = Episodes()
         self.newest_ids: deque[int] = deque(maxlen=TAIL)  # as of opening
         self.cleanup = ExitStack()
@@ -50,14 +54,20 @@ class Journal(ABC):
         """The run's total."""
         return self.log.count
 
-    def record(self, step: Array, outcome: str, by: str, step_id: int = 0) -> None:
-        """Keep one step, an array of one row as the learner takes it."""
+    def record(
+        self, step: Array, outcome: str, by: str, pose: Pose | None = None, step_id: int = 0
+    ) -> None:
+        """Keep one step, an array of one row as the learner takes it, and where it ended."""
         entropy = self._entropy() if by == "agent" else UNKNOWN_ENTROPY
-        record = np.array([(*step[0].item(), step_id, by, entropy, outcome, 0)], self.log.dtype)
+        row = *step[0].item(), step_id, by, entropy, outcome, *([pose] if self.task else []), 0
+        record = np.array([row], self.log.dtype)
         with self._lock:
             self._take(record)
             self.log.append(record)
             self._unwritten += self.episodes.add(record)
+            self.driven_by = by
+            if self.coverage and pose:
+                self.coverage.add(pose)
 
     def maintain(self) -> None:
         """Flush each second, and write a checkpoint every few. Call it between updates."""
@@ -89,11 +99,15 @@ class Journal(ABC):
         for records in self.log.read(at_least=self._saved[0] - self.identity.imported_steps):
             recall(records)
             past += self.episodes.add(records)
+            if self.coverage:
+                for pose in records["pose"].tolist():
+                    self.coverage.add(Pose(*pose))
             self.newest_ids.extend(records["step_id"][-TAIL:].tolist())
         complete_csv(self.folder / layout.EPISODES, past)
         self.log.open()
         self.cleanup.callback(self.log.close)
         self._scalars = Scalars(self.folder / layout.TENSORBOARD, self.steps)
+        self.cleanup.callback(self._scalars.close)
         self._flushed_at = self._saved_at = time.monotonic()
 
     def _flush(self) -> None:

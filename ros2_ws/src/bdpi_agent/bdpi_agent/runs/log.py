@@ -1,5 +1,6 @@
 """The append-only log of experience, which is a run's truth."""
 
+import itertools
 import json
 import os
 import zlib
@@ -11,28 +12,34 @@ import numpy as np
 
 from bdpi.networks.base import Array
 from bdpi.preprocessing.spaces import Spaces
+from bdpi.storage import archive, state
 from bdpi.storage.archive import write_atomically
+from bdpi_agent.runs import layout
 
-VERSION = 1
+VERSION = 2
 CHUNK_BYTES = 2**22
 UNKNOWN_ENTROPY = -1.0
 START = b"start"  # the outcome of a record that holds an episode's first image, and is no step
+FORMAT_1_LACKS = {"success", "failure", "stream", "masked", "next_masked", "pose"}
 
 
-def record_dtype(spaces: Spaces) -> np.dtype[Any]:
-    """A step of experience, with its origin, its outcome and a CRC-32 of all that."""
+def record_dtype(spaces: Spaces, docking: bool) -> np.dtype[Any]:
+    """A step of experience with its origin, its outcome, a docking task's pose, and a CRC-32."""
     extra = [("step_id", "<i8"), ("by", "S6"), ("entropy", "<f4"), ("outcome", "S13")]
-    return np.dtype([*spaces.step_dtype.descr, *extra, ("crc", "<u4")])
+    pose = [("pose", "<f4", (3,))] * docking
+    return np.dtype([*spaces.step_dtype.descr, *extra, *pose, ("crc", "<u4")])
 
 
 class ExperienceLog:
-    """One line of JSON, then records of a fixed size. Read it through before appending."""
+    """One line of JSON, then records of a fixed size. Read it through before appending.
+
+    A log of format 1 reads as one of the present format, and `open` writes it anew as such.
+    """
 
     def __init__(self, path: Path, run_id: str, dtype: np.dtype[Any]) -> None:
-        self.path, self.dtype = path, dtype
-        header = {"bdpi_log": VERSION, "run": run_id, "record": dtype.descr}
-        self._header = json.dumps(header).encode() + b"\n"
-        self.count = 0
+        self.path, self.dtype, self._run_id = path, dtype, run_id
+        self._header = self._header_of(VERSION, dtype)
+        self.count, self._outdated = 0, False
         self._file: int | None = None
 
     def create(self, steps: Array | None = None) -> None:
@@ -40,7 +47,7 @@ class ExperienceLog:
         records = np.zeros(0 if steps is None else len(steps), self.dtype)
         if steps is not None:
             records[list(steps.dtype.names or ())], records["by"] = steps, "bag"
-            records["entropy"] = UNKNOWN_ENTROPY
+            records["entropy"], records["pose"] = UNKNOWN_ENTROPY, np.nan
         records["crc"] = _checksums(records)
         write_atomically(self.path, self._header + records.tobytes())
 
@@ -50,17 +57,16 @@ class ExperienceLog:
         A crash may leave part of a record or zeros at the end, past the `at_least` records that
         are known to be on the disk. Anything else that fails its check is damage.
         """
-        size, self.count = self.dtype.itemsize, 0
         with self.path.open("rb") as file:
-            if file.read(len(self._header)) != self._header:
-                raise ValueError(f"{self.path} is damaged, or belongs to another run or release")
+            dtype = self._stored_dtype(file.readline(2 * len(self._header)))
+            size, self.count, self._outdated = dtype.itemsize, 0, dtype != self.dtype
             while chunk := file.read(max(CHUNK_BYTES // size, 1) * size):
-                records = np.frombuffer(chunk, self.dtype, len(chunk) // size)
+                records = np.frombuffer(chunk, dtype, len(chunk) // size)
                 bad = np.flatnonzero(_checksums(records) != records["crc"])
                 good = int(bad[0]) if len(bad) else len(records)
                 self.count += good
                 if good:
-                    yield records[:good]
+                    yield self._migrated(records[:good]) if self._outdated else records[:good]
                 if len(bad):
                     rest = chunk[(good + 1) * size - 1 :] + file.read()
                     if rest.strip(b"\0"):
@@ -69,6 +75,9 @@ class ExperienceLog:
 
     def open(self) -> None:
         """Cut off what a crash left at the end, and get ready to append."""
+        if self._outdated:
+            chunks = (records.tobytes() for records in self.read(self.count))
+            write_atomically(self.path, itertools.chain([self._header], chunks))
         self._file = os.open(self.path, os.O_WRONLY | os.O_APPEND)
         os.ftruncate(self._file, len(self._header) + self.count * self.dtype.itemsize)
 
@@ -94,6 +103,32 @@ class ExperienceLog:
         if self._file is not None:
             os.close(self._file)
             self._file = None
+
+    def _header_of(self, version: int, dtype: np.dtype[Any]) -> bytes:
+        header = {"bdpi_log": version, "run": self._run_id, "record": dtype.descr}
+        return json.dumps(header).encode() + b"\n"
+
+    def _stored_dtype(self, header: bytes) -> np.dtype[Any]:
+        """Format 1 lacks some fields, and keeps all vectors as float32."""
+        single: list[Any] = [
+            (name, "<f4" if name.endswith("obs") and kind == "<f8" else kind, *shape)
+            for name, kind, *shape in self.dtype.descr
+        ]
+        first = [field for field in single if field[0] not in FORMAT_1_LACKS]
+        for version, dtype in ((VERSION, self.dtype), (1, np.dtype(first))):
+            if header == self._header_of(version, dtype):
+                return dtype
+        raise ValueError(f"{self.path} is damaged, or belongs to another run or release")
+
+    def _migrated(self, old: Array) -> Array:
+        """In format 1, a docking task's observation is its pose, and its outcome tells success."""
+        records = np.zeros(len(old), self.dtype)
+        records[list(old.dtype.names or ())] = old
+        if "pose" in (self.dtype.names or ()):
+            records["pose"], records["success"] = old["next_obs"], old["outcome"] == b"docked"
+            records["failure"] = np.isin(old["outcome"], (b"out_of_bounds", b"timeout"))
+        records["crc"] = _checksums(records)
+        return records
 
 
 class ImageLog:
@@ -130,11 +165,17 @@ class ImageLog:
         self.count += len(records)
 
 
-def open_log(path: Path, run_id: str, spaces: Spaces) -> ExperienceLog | ImageLog:
+def open_log(path: Path, run_id: str, spaces: Spaces, docking: bool) -> ExperienceLog | ImageLog:
     """The kind of log that suits these spaces."""
-    return (ImageLog if spaces.kind == "image" else ExperienceLog)(
-        path, run_id, record_dtype(spaces)
-    )
+    kind = ImageLog if spaces.kind == "image" else ExperienceLog
+    return kind(path, run_id, record_dtype(spaces, docking))
+
+
+def read_log(folder: Path) -> Iterator[Array]:
+    """The records of a run that may be under way, a chunk at a time."""
+    stored = archive.read(folder)
+    run, spaces = stored.about["run"], state.stored_spaces(stored)
+    return open_log(folder / layout.LOG, run["id"], spaces, bool(stored.about["task"])).read(0)
 
 
 def _require_length(path: Path, count: int, at_least: int) -> None:

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from bdpi.config import configure, preset_for
+from bdpi.exploration.choice import default_explorer
 from bdpi.learner import Learner
-from bdpi.storage import archive, state
+from bdpi.preprocessing.scaling import Scaling
+from bdpi.storage import state
 from bdpi_agent.options import RunOptions
 from bdpi_agent.runs.folders import Beginning, Problem, hold, require_settings
 from bdpi_agent.runs.identity import Identity
-from bdpi_agent.runs.models import find_model
+from bdpi_agent.runs.models import find_model, read_model
 from bdpi_agent.runs.run import Run
 
 
@@ -39,19 +41,18 @@ def open_run(options: RunOptions, problem: Problem, needs_policy: bool = False) 
 
 
 def _begin(options: RunOptions, problem: Problem, needs_policy: bool) -> Beginning:
-    seed, model = options.seed or 0, _model_path(options)
+    seed, model, spaces = options.seed or 0, _model_path(options), problem.spaces
     preset = options.preset or ("" if model else "default")
-    base = preset_for(preset or "default", problem.observation)
+    base = preset_for(preset or "default", spaces)
     if model:
-        stored = archive.read(model)
-        state.require_spaces(stored, problem.spaces, model)
+        stored = read_model(model, spaces)
         settings = configure(base, **options.learner).model_dump() if preset else options.learner
         learner = state.from_model(stored, seed, 1, **settings)
     elif needs_policy:
         raise ValueError("there is no policy to follow: give a model, or a run folder that exists")
     else:
         config = configure(base, **options.learner)
-        learner = Learner.fresh(problem.observation, problem.action, config, seed)
+        learner = Learner(spaces, Scaling.fresh(spaces, config), config, default_explorer, seed)
     origin: dict[str, Any] = {"env_id": problem.env_id, "preset": preset, "model": model}
     origin["env_arguments"], steps = problem.env_arguments or {}, None
     if options.bag:

@@ -33,7 +33,7 @@ class Run(Journal):
             learner.remember(records[before:])
 
         if identity.imported_steps:
-            imported = open_log(folder / layout.IMPORTED, identity.id, learner.spaces)
+            imported = open_log(folder / layout.IMPORTED, identity.id, learner.spaces, True)
             for records in imported.read(identity.imported_steps):
                 recall(records)
         self._resume(stored, recall)
@@ -41,7 +41,7 @@ class Run(Journal):
     @property
     def chooser(self) -> str:
         """Which part of the learner chose the last action, as the log names it."""
-        return "search" if self.learner.searched else "agent"
+        return "search" if self.learner.explored else "agent"
 
     def _take(self, record: Array) -> None:
         self.learner.remember(record, rescale=self.learning)

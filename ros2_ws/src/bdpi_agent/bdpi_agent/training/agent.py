@@ -9,6 +9,7 @@ from bdpi_agent.training.steps import step_row
 from table_robot.geometry import Pose
 from table_robot.protocol.contract import REMEMBERED, Result, StepFinder
 from table_robot.task.file import Outcome, Task
+from table_robot.task.observations import observe
 
 LONGEST_TRAIL = 2_000
 
@@ -43,22 +44,21 @@ class Agent:
             row = step_row(self._task, found[0], result.action, result.pose, outcome, found[1])
             step = np.array([row], self._dtype)
             ours = result.by == "agent" and step_id - 1 in self._answers
-            self.run.record(
-                step, outcome.value, self._answers[step_id - 1][1] if ours else result.by, step_id
-            )
+            by = self._answers[step_id - 1][1] if ours else result.by
+            self.run.record(step, outcome.value, by, result.pose, step_id)
         if outcome is Outcome.START:
             self.trail.clear()
         self.trail.append(result.pose)
         if not self.answering or self.finished or outcome.ends_episode:
             return None
         self.awaited = step_id + 1
-        action = self._choose(self._task.observe(result.pose))
+        action = self._choose(observe(self._task, result.pose))
         self._answers[step_id] = action, self.run.chooser
         if len(self._answers) > REMEMBERED:
             del self._answers[next(iter(self._answers))]
         return action
 
-    def _choose(self, observation: Pose) -> int:
+    def _choose(self, observation: tuple[float, ...]) -> int:
         if self.run.learning:
             return self.run.learner.act(observation)
         return int(self.run.learner.choose(np.array([observation]), None)[0])

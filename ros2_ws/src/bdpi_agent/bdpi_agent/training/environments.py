@@ -11,6 +11,7 @@ import gymnasium
 from bdpi.networks.base import Array
 from bdpi.replay.collector import Env
 from bdpi_agent.extras import require_extra
+from table_robot.geometry import Pose
 from table_robot.task.file import Outcome
 
 DOCKING = ("bdpi/Table", "bdpi/Wheelchair")  # how the names of docking environments begin
@@ -55,10 +56,10 @@ def make_env(env_id: str, /, **arguments: Any) -> Env:
         raise ValueError(f"cannot make {env_id} with {arguments}: {error}") from error
 
 
-def outcome_of(step: Array, info: dict[str, Any], docking: bool) -> str:
-    """A step's outcome, as the log and `episodes.csv` name it."""
+def outcome_of(step: Array, info: dict[str, Any], docking: bool) -> tuple[str, Pose | None]:
+    """A step's outcome, as the log and `episodes.csv` name it, and the pose that it ended at."""
     if docking:
-        return str(info["outcome"])
+        return str(info["outcome"]), info["pose"]
     if step["terminated"][0]:
-        return "terminated"
-    return (Outcome.TIMEOUT if step["truncated"][0] else Outcome.RUNNING).value
+        return "terminated", None
+    return (Outcome.TIMEOUT if step["truncated"][0] else Outcome.RUNNING).value, None

@@ -6,10 +6,12 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
+from bdpi_agent.runs.episodes import DOCKING
 from bdpi_agent.runs.run import Run
 from table_robot.geometry import Pose
 
 LIVE_EVERY, LINE_EVERY = 0.25, 5.0  # seconds
+ACTIVITIES = {"agent": "following its policy", "search": "exploring"}
 
 
 class Progress:
@@ -39,7 +41,10 @@ class Progress:
             **episodes.rates,
             "steps_per_second": round((self._run.steps - before) / (time.monotonic() - then), 1),
             "solved_at": episodes.solved_at or "",
-        }
+            "activity": ACTIVITIES.get(self._run.driven_by, "driven by a person"),
+        } | (
+            {"arena_covered": round(coverage.share, 3)} if (coverage := self._run.coverage) else {}
+        )
 
     def line(self) -> str:
         """The run's figures in words."""
@@ -47,9 +52,11 @@ class Progress:
         score = f"docked {values['docking_rate']:.0%} (unaided {values['unaided_rate']:.0%})"
         if not self._run.task:
             score = f"return {sum(e.total_reward for e in recent) / max(len(recent), 1):.4g}"
+        covered = f"  arena covered {values['arena_covered']:.0%}" if self._run.coverage else ""
         return (
             f"steps {values['steps']:,}  episodes {values['episodes']:,}  "
             f"{score} of the last {len(recent)}  {values['steps_per_second']:.0f} steps/s"
+            f"{covered}  {values['activity']}"
         )
 
     def show(self) -> None:
@@ -57,9 +64,7 @@ class Progress:
         now, run = time.monotonic(), self._run
         if run.episodes.solved_at != self._solved_at:
             self._solved_at = run.episodes.solved_at
-            print(
-                f"solved at step {self._solved_at:,}: 9 of the last 10 episodes docked", flush=True
-            )
+            print(f"solved at step {self._solved_at:,}: {DOCKING}", flush=True)
         if now - self._shown_at < (LIVE_EVERY if self._live else LINE_EVERY):
             return
         if self._live:

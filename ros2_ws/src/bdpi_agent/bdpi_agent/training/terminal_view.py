@@ -35,7 +35,7 @@ def _map(task: Task, trail: list[Pose]) -> Text:
     cells = [[(" ", "")] * columns for _ in range(ROWS)]
 
     def put(pose: Pose, character: str, style: str) -> None:
-        x, y, _ = task.observe(pose)
+        x, y, _ = arena.clip(pose)
         row, column = (
             round((1 - y / arena.height) * (ROWS - 1)),
             round(x / arena.width * (columns - 1)),

@@ -5,7 +5,7 @@ import math
 from table_robot.bases.base import Fault, Reading
 from table_robot.bases.profile import Contact
 from table_robot.safety.freshness import Freshness
-from table_robot.task.file import Dock
+from table_robot.task.world import Dock
 
 REACH = 3  # tolerances from the dock, within which the body believes the signal
 REPEATING = 3.0  # seconds for which a value must be repeated, before silence is a fault

@@ -1,6 +1,5 @@
 """The task: one YAML file that the body, the simulator and the agent all read."""
 
-import math
 from enum import Enum
 from pathlib import Path
 from typing import Literal
@@ -8,9 +7,11 @@ from typing import Literal
 import yaml
 from pydantic import Field, model_validator
 
-from table_robot.geometry import Pose, wrap
+from table_robot.geometry import Pose
 from table_robot.settings import yaml_files
 from table_robot.settings.validation import Strict, validate
+from table_robot.task.angles import refuse_degrees
+from table_robot.task.world import Arena, Dock, Start
 
 SHIPPED = Path(__file__).with_name("shipped")
 
@@ -36,57 +37,18 @@ class Outcome(str, Enum):
         return self not in (Outcome.START, Outcome.RUNNING)
 
 
-class Arena(Strict):
-    """Where the robot's centre may go: from (0, 0) to (width, height)."""
-
-    width: float = Field(gt=0, le=100, description="Along x, in m")
-    height: float = Field(gt=0, le=100, description="Along y, in m")
-    margin: float = Field(gt=0, le=100, description="Clear floor all round the arena, in m")
-    edge: Literal["drop", "wall"] = Field("drop", description="`drop` or `wall`, past the margin")
-
-    def excess(self, pose: Pose) -> float:
-        """Metres by which a position lies past the nearest side; negative inside."""
-        return max(-pose.x, pose.x - self.width, -pose.y, pose.y - self.height)
-
-
-class Place(Strict):
-    """A pose in the arena."""
-
-    x: float = Field(description="In m")
-    y: float = Field(description="In m")
-    yaw: float = Field(ge=-math.tau, le=math.tau, description="In rad, anticlockwise from x")
-
-    @property
-    def pose(self) -> Pose:
-        """The same, for geometry."""
-        return Pose(self.x, self.y, wrap(self.yaw))
-
-
-class Start(Place):
-    """Where episodes begin."""
-
-    spread: float = Field(0.01, ge=0, description="How far evaluation varies x and y, in m")
-    yaw_spread: float = Field(0.05, ge=0, le=math.pi, description="The same for yaw, in rad")
-
-
-class Dock(Place):
-    """The goal."""
-
-    tolerance: float = Field(gt=0, description="Allowed error in x and in y, in m")
-    yaw_tolerance: float = Field(gt=0, le=math.tau, description="Allowed error in yaw, in rad")
-
-    def holds(self, pose: Pose) -> bool:
-        """Whether a robot at this pose is docked."""
-        near = max(abs(pose.x - self.x), abs(pose.y - self.y)) <= self.tolerance
-        return near and abs(wrap(pose.yaw - self.yaw)) <= self.yaw_tolerance
-
-
 class Action(Strict):
     """One discrete command: a straight move, or a turn on the spot."""
 
-    name: str = Field(pattern=r"^[\w -]{1,32}$", description="For people")
-    forward: float = Field(0.0, ge=-1, le=1, description="In m; negative reverses")
-    turn: float = Field(0.0, ge=-3, le=3, description="In rad; positive is to the left")
+    name: str = Field(
+        pattern=r"^[\w -]{1,32}$", description="The action's name, which only people read."
+    )
+    forward: float = Field(
+        0.0, ge=-1, le=1, description="The distance that it drives, in m. A negative one reverses."
+    )
+    turn: float = Field(
+        0.0, ge=-3, le=3, description="The angle that it turns, in rad. A positive one turns left."
+    )
 
     @model_validator(mode="after")
     def _one_motion(self) -> "Action":
@@ -100,24 +62,35 @@ class Action(Strict):
 class Rewards(Strict):
     """What a step pays."""
 
-    docked: float = Field(100.0, ge=-1e6, le=1e6, description="For the step that docks")
-    out_of_bounds: float = Field(-50.0, ge=-1e6, le=1e6, description="For leaving the arena")
-    step: float = Field(0.0, ge=-1e6, le=1e6, description="For any other step")
+    docked: float = Field(100.0, ge=-1e6, le=1e6, description="The reward for the step that docks.")
+    out_of_bounds: float = Field(
+        -50.0, ge=-1e6, le=1e6, description="The reward for the step that leaves the arena."
+    )
+    step: float = Field(0.0, ge=-1e6, le=1e6, description="The reward for every other step.")
 
 
 class Task(Strict):
     """A docking task."""
 
     robot: Literal["table", "round", "wheelchair"] = Field(
-        "table", description="What the simulator builds: `table`, `round` or `wheelchair`"
+        "table",
+        description="The robot that the simulator builds: `table`, `round` or `wheelchair`.",
     )
     arena: Arena
     start: Start
     dock: Dock
+    hide_dock: bool = Field(
+        False,
+        description="Whether the agent has to find the dock, rather than being told its pose.",
+    )
     actions: tuple[Action, ...] = Field(min_length=2, max_length=32)
     rewards: Rewards = Rewards()
-    max_steps: int = Field(2000, ge=1, description="Steps after which an episode times out")
-    max_speed: float = Field(0.3, gt=0, le=2, description="Of a wheel, on any robot, in m/s")
+    max_steps: int = Field(
+        2000, ge=1, description="The number of steps after which an episode times out."
+    )
+    max_speed: float = Field(
+        0.3, gt=0, le=2, description="The highest speed of a wheel, on any robot, in m/s."
+    )
 
     @model_validator(mode="after")
     def _can_be_played(self) -> "Task":
@@ -143,11 +116,6 @@ class Task(Strict):
         """What a step with this outcome pays."""
         return float(getattr(self.rewards, outcome.value if outcome.terminal else "step"))
 
-    def observe(self, pose: Pose) -> Pose:
-        """What the agent sees: the pose, held to the arena's bounds."""
-        x, y = min(max(pose.x, 0.0), self.arena.width), min(max(pose.y, 0.0), self.arena.height)
-        return Pose(x, y, pose.yaw)
-
     def action_towards(self, forward: float, turn: float) -> int | None:
         """The first action that goes the same way, if there is one."""
         same_way = (a.forward * forward > 0 or a.turn * turn > 0 for a in self.actions)
@@ -166,4 +134,7 @@ def parse_task(text: str, source: object) -> Task:
 def load_task(name: str | Path | None = None) -> Task:
     """A shipped task by name, Table by default, or a task file."""
     path = yaml_files.find(str(name or "table"), SHIPPED, "task")
-    return validate(Task, yaml_files.read(path), path)
+    task = validate(Task, content := yaml_files.read(path), path)
+    if not (path.name == "task.yaml" and path.with_name("experience.log").exists()):
+        refuse_degrees(content, path)  # but a run's own copy stays as that run began
+    return task

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from table_robot.geometry import Pose
 from table_robot.options import Starts
 from table_robot.task.file import Outcome, Task, load_task
-from table_robot.task.observations import spaces_of
+from table_robot.task.observations import observe, spaces_of
 from table_robot.task.starts import draw_start
 from table_sim.envs.drawing import draw
 
@@ -27,7 +27,7 @@ class DockingEnv(gymnasium.Env[Observation, Any], ABC):
     Start: (0.1, 0.1, 0.1). `start="varied"` adds the task's spread; `start="random"` is any pose
         in the arena that is not docked.
     End: terminated within (0.5 ± 0.05, 0.5 ± 0.05, π/4 ± 0.3) or outside the arena, truncated
-        after 2,000 steps. `info` holds the `outcome`, and at the end `is_success`.
+        after 2,000 steps. `info` holds the `outcome` and the `pose`, and at the end `is_success`.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
@@ -50,17 +50,17 @@ class DockingEnv(gymnasium.Env[Observation, Any], ABC):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         self.pose = self._begin(draw_start(self.task, self._starts, self.np_random))
-        return np.array(self.task.observe(self.pose), np.float32), {}
+        return np.array(observe(self.task, self.pose), np.float32), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not 0 <= action < len(self.task.actions):
             raise ValueError(f"action {action} is not in {self.action_space}")
         self.pose, outcome = self._move(int(action))
-        info: dict[str, Any] = {"outcome": outcome.value}
+        info: dict[str, Any] = {"outcome": outcome.value, "pose": self.pose}
         if outcome.ends_episode:
             info["is_success"] = outcome is Outcome.DOCKED
         truncated = outcome.ends_episode and not outcome.terminal
-        observation = np.array(self.task.observe(self.pose), np.float32)
+        observation = np.array(observe(self.task, self.pose), np.float32)
         return observation, self.task.reward(outcome), outcome.terminal, truncated, info
 
     @abstractmethod

@@ -6,9 +6,8 @@ import numpy as np
 
 from bdpi.networks.base import Array, compiled
 from bdpi.preprocessing.spaces import Spaces
-from bdpi.replay.buffer import Batch
+from bdpi.replay.batch import Batch
 
-MOST_PAIRS = 20_000  # of a state and an action
 MOST_SUCCESSORS = 8  # of one pair
 ROUNDING = 1e-6  # of a reward
 
@@ -39,7 +38,7 @@ class Counts(NamedTuple):
 
 
 class TabularModel:
-    """Replays a pair with all its outcomes at their true odds, so that targets hold no luck."""
+    """Replays a pair with all its outcomes at their frequencies, so that targets hold no noise."""
 
     def __init__(self, spaces: Spaces) -> None:
         self.spaces, pairs = spaces, spaces.states * spaces.actions
@@ -47,7 +46,8 @@ class TabularModel:
         self._successors, self._counts = np.zeros((2, pairs, MOST_SUCCESSORS), int)
         self._fined = np.zeros(pairs, bool)  # a time limit may charge any pair that it falls on
         self._width = 1
-        self.lucky = False  # whether any pair has had two different outcomes
+        self.masked: Array | None = None  # by state and action, once any is masked
+        self.stochastic = False  # whether any pair has had two outcomes
 
     @property
     def complete(self) -> bool:
@@ -63,6 +63,7 @@ class TabularModel:
     def add(self, steps: Array) -> None:
         """Take in steps."""
         pairs, going_on = self.pairs(steps), ~steps["terminated"]
+        self._note_masks(steps)
         np.add.at(self.tries, pairs, 1)
         np.add.at(self._rewards, pairs, steps["reward"])
         reached = steps["next_obs"][going_on] - self.spaces.first_state
@@ -71,7 +72,7 @@ class TabularModel:
         tries, first = self.tries[pairs], self._counts[pairs, 0]
         surprise = abs(self._rewards[pairs] / tries - steps["reward"]) > ROUNDING
         self._fined[pairs[steps["truncated"]]] = True
-        self.lucky |= bool(((surprise & ~self._fined[pairs]) | (first % tries > 0)).any())
+        self.stochastic |= bool(((surprise & ~self._fined[pairs]) | (first % tries > 0)).any())
 
     def pairs(self, steps: Array) -> Array:
         """The number of each step's state and action."""
@@ -80,7 +81,7 @@ class TabularModel:
         return states * spaces.actions + steps["action"] - spaces.first_action
 
     def batch(self, shape: tuple[int, int], gamma: float, rng: np.random.Generator) -> Batch:
-        """Draw evenly from the pairs of which anything is known."""
+        """Draw evenly from the pairs of which anything is known. Observations are the states."""
         counted = self.counted
         tried = np.flatnonzero(counted.tries)
         pairs = tried[rng.integers(len(tried), size=shape)]
@@ -89,10 +90,21 @@ class TabularModel:
         if counted.doubted is not None:  # a state that is only guessed at counts as staying
             known = counted.tries[successors * self.spaces.actions] > 0
             successors = np.where(known, successors, states[..., None])
+        successors = successors.reshape(len(pairs), -1)
+        masks = () if self.masked is None else (self.masked[states], self.masked[successors])
         return Batch(
-            states[..., None].astype(np.float32),
-            successors.reshape(len(pairs), -1, 1).astype(np.float32),
+            states + self.spaces.first_state,
+            successors + self.spaces.first_state,
             actions.astype(np.int32),
             (rewards / tries).astype(np.float32),
             (gamma * counts / tries[..., None]).astype(np.float32),
+            *masks,
         )
+
+    def _note_masks(self, steps: Array) -> None:
+        spaces = self.spaces
+        if self.masked is None and (steps["masked"].any() or steps["next_masked"].any()):
+            self.masked = np.zeros((spaces.states, spaces.actions), bool)
+        if self.masked is not None:
+            self.masked[steps["obs"] - spaces.first_state] = steps["masked"]
+            self.masked[steps["next_obs"] - spaces.first_state] = steps["next_masked"]

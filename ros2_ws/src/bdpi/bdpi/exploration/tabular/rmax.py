@@ -1,16 +1,24 @@
-"""Charting a few discrete states: trying every action in every state that is within reach."""
+"""R-max exploration: trying every action in every state that is within reach."""
 
 import numpy as np
 
 from bdpi.config import Config
-from bdpi.exploration.base import Search
+from bdpi.exploration.base import Policy
+from bdpi.exploration.search import Search
 from bdpi.exploration.tabular.model import Counts, TabularModel
+from bdpi.exploration.tabular.shared_prior import SharedPriorModel
 from bdpi.networks.base import Array, compiled
+from bdpi.preprocessing.scaling import Scaling
+from bdpi.preprocessing.spaces import Spaces
+from bdpi.replay.batch import Batch
 
 DISCOUNT, PRECISION = 0.99, 1e-4
-TRIES_BEFORE, TRIES_AFTER = 2, 8  # where luck plays a part: before a lead, and after
-# The least prospect that is worth the way: before a success; after one; after one, with luck that
-# is pooled; and with luck that is not.
+TRIES_BEFORE, TRIES_AFTER = (
+    2,
+    8,
+)  # of a stochastic action: before the first reward signal, and after
+# The least prospect that is worth the way: before a success; after one; after one, where actions
+# are stochastic and share a prior; and where they share none.
 ANY, FAIR, GOOD, SURE = 0.01, 0.3, 0.8, 0.9
 LONGEST_CHASE = 1_000  # steps with nothing new, after which what is left is out of reach
 
@@ -26,7 +34,7 @@ def _prospects(wanted: Array, tries: Array, successors: Array, counts: Array) ->
             state = min(visit, 2 * states - 1 - visit)
             for action in range(actions):
                 pair = state * actions + action
-                if not wanted[state, action]:
+                if tries[pair] and not wanted[state, action]:
                     total = 0.0
                     for k in range(counts.shape[1]):
                         total += counts[pair, k] * best[successors[pair, k]]
@@ -40,22 +48,48 @@ class RMax(Search):
     """Heads for the nearest action that has not been tried enough, whatever the rewards.
 
     One-hot states teach nothing about each other, so an action is unknown until it is tried. With
-    pooled odds it heads for states not yet seen and, after a lead, for the guesses that are safe.
+    a shared prior it heads for states not yet seen and, after the first reward signal, for the
+    guesses that are safe. The critics' batches come from the same model.
     """
 
-    def __init__(self, config: Config, actions: int, tally: TabularModel) -> None:
-        super().__init__(config, actions)
-        self._tally, self._round = tally, 1
-        self._left, self._chase = 0, 0
+    learning_rate_factor = 3.0  # its targets hold no noise, and each state is seldom drawn
+
+    def __init__(self, spaces: Spaces, scaling: Scaling, config: Config) -> None:
+        super().__init__(spaces, scaling, config)
+        prior = config.pooling
+        self.model = SharedPriorModel(spaces, prior) if prior else TabularModel(spaces)
+        self._round, self._left, self._chase = 1, 0, 0
         self._prospects, self._planned_on = np.empty(0), np.empty(0)
 
-    def _make_plan(self, observation: Array, rng: np.random.Generator) -> list[int]:
-        tally, spaces = self._tally, self._tally.spaces
-        if self._steps >= self._config.search_steps:
+    def epsilon(self) -> float:
+        return 0.0
+
+    def simulate(self, policy: Policy, rng: np.random.Generator) -> Batch | None:
+        config = self.config
+        if not self.model.complete or config.mask_share < 1:
+            return None
+        batch = self.model.batch((config.critics, config.batch_size), config.gamma, rng)
+        obs, next_obs = (
+            self.scaling.features(states.ravel()).reshape(*states.shape, 1) for states in batch[:2]
+        )
+        return batch._replace(obs=obs, next_obs=next_obs)
+
+    def _note(self, steps: Array, actions: Array, ended: bool, success: bool) -> None:
+        self.model.add(steps)
+
+    def _make_plan(
+        self, observation: Array, masked: Array | None, stream: int, rng: np.random.Generator
+    ) -> list[int]:
+        model, spaces = self.model, self.spaces
+        if self.signal.steps >= self.config.search_steps:
             return []
-        state, counted = int(observation) - spaces.first_state, tally.counted
+        state, counted = int(observation) - spaces.first_state, model.counted
         wanted, worth = self._aims(counted)
-        wanted, tries = (array.reshape(spaces.states, -1) for array in (wanted, tally.tries))
+        wanted, tries = (array.reshape(spaces.states, -1) for array in (wanted, model.tries))
+        if model.masked is not None:
+            wanted &= ~model.masked
+        if masked is not None:
+            wanted[state] &= ~masked
         left = int(np.count_nonzero(wanted))
         self._chase = 0 if wanted[state].any() or left < self._left else self._chase + 1
         if left != self._left:
@@ -66,22 +100,22 @@ class RMax(Search):
             self._chase > LONGEST_CHASE
             or (scores := self._prospects_of(wanted, counted)[state]).max() < worth
         ):
-            self._round += tally.lucky  # a reward may have been missed by bad luck
+            self._round += model.stochastic  # a reward may have been missed by bad luck
             return []
         return [int(rng.choice(np.flatnonzero(scores == scores.max())))]
 
     def _aims(self, counted: Counts) -> tuple[Array, float]:
         """The pairs that are wanted, and the least prospect of one that is worth the way."""
-        if counted.doubted is not None and (self._successes or self._round == 1):
-            wanted = (counted.tries == 0) | (counted.doubted & self._found)
-            return wanted, GOOD if self._successes else ANY
-        if not self._tally.lucky:
-            return self._tally.tries == 0, FAIR if self._successes else ANY
-        enough = TRIES_AFTER if self._found else TRIES_BEFORE * self._round
-        return self._tally.tries < enough, SURE if self._successes else ANY
+        successes, found = self.signal.successes, self.signal.found
+        if counted.doubted is not None and (successes or self._round == 1):
+            return (counted.tries == 0) | (counted.doubted & found), GOOD if successes else ANY
+        if not self.model.stochastic:
+            return self.model.tries == 0, FAIR if successes else ANY
+        enough = TRIES_AFTER if found else TRIES_BEFORE * self._round
+        return self.model.tries < enough, SURE if successes else ANY
 
     def _prospects_of(self, wanted: Array, counted: Counts) -> Array:
-        if self._planned_on is not counted.tries:  # pooled counts are new with each fit
+        if self._planned_on is not counted.tries:  # a prior's counts are new with each fit
             self._prospects = _prospects(wanted, counted.tries, counted.successors, counted.counts)
             self._planned_on = counted.tries
         return self._prospects

@@ -1,4 +1,4 @@
-"""A tally for slippery grids, where what an action does in one state tells of the others."""
+"""A transition prior that all states share, for slippery grids that are numbered in order."""
 
 import numpy as np
 
@@ -17,11 +17,12 @@ FIT_EVERY = 10  # steps, unless one shows something new
 
 
 class SharedPriorModel(TabularModel):
-    """An action takes each *stride*, a change of the state's number, at the same odds everywhere.
+    """Supposes that an action takes each stride with the same probability from every state.
 
-    From some states a stride is blocked, and the agent stays. The state reached settles the reward
-    and the ending. While experience bears all this out, the pooled odds count as `weight` further
-    tries of every pair. Otherwise, and where there is no luck to average, this is a plain tally.
+    A stride is a change of the state's number. From some states one is blocked, and the agent
+    stays. The state reached settles the reward and the ending. While experience bears all this out,
+    the shared probabilities count as `weight` further tries of every pair. Otherwise, and where
+    transitions are deterministic, this is a plain tabular model.
     """
 
     def __init__(self, spaces: Spaces, weight: float) -> None:
@@ -30,15 +31,15 @@ class SharedPriorModel(TabularModel):
         self._taken = np.zeros((spaces.states, spaces.actions, MOST_STRIDES))
         self._arrivals = np.full((spaces.states, 2), np.nan)  # the reward, and whether it ends
         self._regular, self._fit_due_in = True, 0
-        self._pooled: Counts | None = None
+        self._fitted: Counts | None = None
 
     @property
     def counted(self) -> Counts:
-        if not (self._regular and self.lucky):
+        if not (self._regular and self.stochastic):
             return super().counted
         if self._fit_due_in <= 0:
-            self._pooled, self._fit_due_in = self._fit(), FIT_EVERY
-        return self._pooled or super().counted
+            self._fitted, self._fit_due_in = self._fit(), FIT_EVERY
+        return self._fitted or super().counted
 
     def add(self, steps: Array) -> None:
         super().add(steps)
@@ -67,11 +68,11 @@ class SharedPriorModel(TabularModel):
         live = np.flatnonzero((ends == 0) | self._taken.any((1, 2)))
         taken, reached = self._taken[live, :, : len(self._strides)], live[:, None] + self._strides
         inside = (reached >= 0) & (reached < self.spaces.states)
-        if (odds := _pooled_odds(taken, inside)) is None:
+        if (chances := _shared_probabilities(taken, inside)) is None:
             return None
         reached = np.where(inside, reached, live[:, None])[:, None]
         usual = np.median(pays[ends == 0]) if 0 in ends else 0.0
-        counts = taken + self._weight * odds
+        counts = taken + self._weight * chances
         tries, going_on = counts.sum(2), counts * (ends[reached] != 1)
         guessed = (counts * ~taken.any(1, keepdims=True))[..., 1:].sum(2)
         safe = going_on.sum(2) > (1 - SAFE) * tries
@@ -90,8 +91,8 @@ class SharedPriorModel(TabularModel):
         return whole.reshape(-1, *part.shape[2:])
 
 
-def _pooled_odds(taken: Array, inside: Array) -> Array | None:
-    """Odds as [state, action, stride] from such counts, or None if those are too few or unlike."""
+def _shared_probabilities(taken: Array, inside: Array) -> Array | None:
+    """Probabilities as [state, action, stride], or None if the counts are too few or unlike."""
     tries, moved = taken.sum(2, keepdims=True), taken[..., 1:]
     if tries.sum(0).min() < FEWEST_TRIES:
         return None
@@ -106,6 +107,6 @@ def _pooled_odds(taken: Array, inside: Array) -> Array | None:
     chi_square = ((moved - tries * rates)[cells] ** 2 / variance[cells]).sum()
     if freedom <= fitted or chi_square > MOST_DISPERSION * freedom:
         return None
-    odds = rates * free
-    odds /= np.maximum(odds.sum(2, keepdims=True), 1)
-    return np.concatenate([np.maximum(1 - odds.sum(2, keepdims=True), 0), odds], 2)
+    chances = rates * free
+    chances /= np.maximum(chances.sum(2, keepdims=True), 1)
+    return np.concatenate([np.maximum(1 - chances.sum(2, keepdims=True), 0), chances], 2)

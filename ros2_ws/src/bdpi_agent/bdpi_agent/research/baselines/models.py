@@ -1,9 +1,9 @@
-"""A peer's model as an archive. Stable-Baselines3's own files are pickles, so they are not used."""
+"""A baseline's model as an archive, as Stable-Baselines3's own files are pickles."""
 
-from dataclasses import asdict
 from typing import Any
 
 import torch
+from gymnasium.wrappers import TransformObservation
 from stable_baselines3 import DQN, PPO
 
 from bdpi.preprocessing.spaces import Spaces
@@ -14,14 +14,20 @@ from bdpi_agent.runs.baseline_settings import Baseline, DQNSettings
 HORIZON = 10**12  # steps that `learn` is asked for; a callback ends it
 
 
-def build(peer: Baseline, env: Env, seed: int) -> DQN | PPO:
+def encoded(env: Env) -> Env:
+    """The same environment, with an observation of several parts encoded as BDPI encodes it."""
+    spaces = Spaces.of(env.observation_space, env.action_space)
+    return TransformObservation(env, spaces.encode, spaces.encoded) if spaces.parts else env
+
+
+def build(baseline: Baseline, env: Env, seed: int) -> DQN | PPO:
     """A model with random weights."""
     torch.set_num_threads(1)
-    settings: dict[str, Any] = peer.model_dump(exclude={"name"})
+    settings: dict[str, Any] = baseline.model_dump(exclude={"name"})
     settings |= {"policy_kwargs": {"net_arch": list(settings.pop("net_arch"))}, "device": "cpu"}
     image = Spaces.of(env.observation_space, env.action_space).kind == "image"
     policy, seed = "CnnPolicy" if image else "MlpPolicy", seed % 2**32
-    if isinstance(peer, DQNSettings):
+    if isinstance(baseline, DQNSettings):
         settings["exploration_fraction"] = settings.pop("exploration_steps") / HORIZON
         return DQN(policy, env, seed=seed, **settings)
     return PPO(policy, env, seed=seed, **settings)
@@ -32,7 +38,7 @@ def capture(model: DQN | PPO, spaces: Spaces, steps: int) -> Archive:
     tensors = {f"policy.{name}": value for name, value in model.policy.state_dict().items()}
     for index, moments in model.policy.optimizer.state_dict()["state"].items():
         tensors |= {f"adam.{index}.{name}": value for name, value in moments.items()}
-    about = {"spaces": asdict(spaces), "training": {"steps": steps, "updates": model._n_updates}}
+    about = {"spaces": spaces.to_json(), "training": {"steps": steps, "updates": model._n_updates}}
     return Archive({name: value.numpy().copy() for name, value in tensors.items()}, about)
 
 

@@ -1,4 +1,4 @@
-"""A peer's run: Stable-Baselines3 drives the environment, and every step is journalled."""
+"""A baseline's run: Stable-Baselines3 drives the environment, and every step is journalled."""
 
 import uuid
 from collections.abc import Callable
@@ -18,6 +18,8 @@ from bdpi_agent.runs.identity import Identity
 from bdpi_agent.runs.journal import Journal
 from bdpi_agent.training.environments import outcome_of
 
+RETURNED = ["next_obs", "reward", "terminated", "truncated"]
+
 
 class _Journalled(gymnasium.Wrapper[Any, Any, Any, Any]):
     def __init__(self, env: Env, run: "BaselineRun") -> None:
@@ -28,9 +30,10 @@ class _Journalled(gymnasium.Wrapper[Any, Any, Any, Any]):
         return self._collector.reset(seed), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        step, info = self._collector.step(lambda _: int(action)), self._collector.info
-        self._run.record(step, outcome_of(step, info, bool(self._run.task)), "agent")
-        _, _, reward, next_obs, terminated, truncated, _ = step[0].item()
+        step, info = self._collector.step(lambda *_: int(action)), self._collector.info
+        outcome, pose = outcome_of(step, info, bool(self._run.task))
+        self._run.record(step, outcome, "agent", pose)
+        next_obs, reward, terminated, truncated = step[RETURNED][0].item()
         return next_obs, reward, terminated, truncated, {}
 
 
@@ -45,7 +48,7 @@ class BaselineRun(Journal):
             identity = Identity(id=uuid.uuid4().hex, seed=seed, peer=peer, **origin)
             return Beginning(identity, models.capture(self.model, self._spaces, 0))
 
-        self.model = models.build(peer, _Journalled(env, self), seed)
+        self.model = models.build(peer, _Journalled(models.encoded(env), self), seed)
         with hold(run_dir, problem, begin) as held:
             require_settings(held, seed=seed, peer=peer, env_arguments=arguments)
             super().__init__(held.folder, held.identity, problem.task, self._spaces)

@@ -33,20 +33,26 @@ Steps = Annotated[int, Field(ge=1), BeforeValidator(_whole)]
 class Algorithm(Strict):
     """One entry of `algorithms`."""
 
-    use: str | None = Field(None, description="A preset, `ppo` or `dqn`; else the entry's name")
-    set: dict[str, Any] = Field({}, description="Settings to change")
-    seeds: Seeds | None = Field(None, description="In place of the experiment's")
-    steps: Steps | None = Field(None, description="In place of the environment's")
+    use: str | None = Field(
+        None, description="A preset, `ppo` or `dqn`. By default, the entry's own name says which."
+    )
+    set: dict[str, Any] = Field({}, description="The settings to change.")
+    seeds: Seeds | None = Field(None, description="The number of seeds, for this algorithm alone.")
+    steps: Steps | None = Field(
+        None, description="The most steps of a run, for this algorithm alone."
+    )
 
 
 class Environment(Strict):
     """One entry of `environments`."""
 
-    id: str = Field(description="Gymnasium's name for it")
-    task: str | None = Field(None, description="A shipped task, or a file beside this one")
-    arguments: Arguments = Field({}, description="Keywords for `gymnasium.make`")
-    steps: Steps = Field(description="Most steps of a run")
-    min_steps: Steps = Field(1, description="Steps that a run takes even if it is solved sooner")
+    id: str = Field(description="The environment's id in Gymnasium.")
+    task: str | None = Field(None, description="A shipped task, or a task file beside this one.")
+    arguments: Arguments = Field({}, description="The keywords to give `gymnasium.make`.")
+    steps: Steps = Field(description="The most steps that a run takes.")
+    min_steps: Steps = Field(
+        1, description="The steps that a run takes even if it is solved sooner."
+    )
     solved: Goal | None = Field(None, description="When a run stops; docking tasks have a default")
     changes: dict[Name, Algorithm] = Field(
         {}, description="For this environment: changes to entries of `algorithms`"
@@ -85,8 +91,10 @@ class Job(Strict):
 class Experiment(Strict):
     """Every algorithm is run on every environment, once for each seed."""
 
-    seeds: Seeds = Field(3, description="Runs of each pair")
-    first_seed: int = Field(0, ge=0, lt=2**62, description="Seeds count up from this one")
+    seeds: Seeds = Field(3, description="The number of runs of each algorithm on each environment.")
+    first_seed: int = Field(
+        0, ge=0, lt=2**62, description="The first seed; the others count up from it."
+    )
     environments: dict[Name, Environment] = Field(min_length=1)
     algorithms: dict[Name, Algorithm] = Field(min_length=1)
 

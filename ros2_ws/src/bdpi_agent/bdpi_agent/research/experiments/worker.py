@@ -46,7 +46,7 @@ def _work(job: Job, folder: Path, stop: StopRequest, seconds: float) -> None:
             learn = run.play
         else:
             own: dict[str, Any] = {"run_dir": str(folder), "seed": job.seed, "preset": job.preset}
-            config = configure(preset_for(own["preset"], problem.observation), **job.settings)
+            config = configure(preset_for(own["preset"], problem.spaces), **job.settings)
             run = open_run(RunOptions(**own, learner=config.model_dump(mode="json")), problem)
             learn = partial(play, run, env)
         solved = bool(job.goal and first_meeting(job.goal, read_csv(folder)))

@@ -50,7 +50,7 @@ def draw_arena(axes: Axes, task: Task) -> None:
 
 def trajectories(task: Task, chunks: Iterable[Array], episodes: list[Episode]) -> Figure:
     """The way to the first docking, and the last episodes."""
-    poses = np.concatenate([chunk["obs"][:, :2].copy() for chunk in chunks])
+    poses = np.concatenate([chunk["pose"][:, :2].copy() for chunk in chunks])
     figure = Figure((9, 4.6), layout="constrained")
     found = next((n for n, e in enumerate(episodes, 1) if e.outcome == "docked"), len(episodes))
     parts = {"until the first docking": episodes[:found], "the last episodes": episodes[-PATHS:]}

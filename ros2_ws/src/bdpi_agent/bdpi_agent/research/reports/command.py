@@ -1,12 +1,10 @@
 """`bdpi report`: a page for experiments, for runs, or for both."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import matplotlib
 import numpy as np
 
-from bdpi.networks.base import Array
 from bdpi.storage import archive, state
 from bdpi_agent.options import ReportOptions
 from bdpi_agent.research.experiments import summary
@@ -16,7 +14,7 @@ from bdpi_agent.research.reports.page import Page
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.episodes import DOCKING, first_meeting, read_csv
 from bdpi_agent.runs.folders import stored_task
-from bdpi_agent.runs.log import open_log
+from bdpi_agent.runs.log import read_log
 
 ENTROPY = "The entropy of the actor as it acted, averaged over a run's episodes and then its seeds."
 
@@ -55,7 +53,9 @@ def _add_experiment(page: Page, folder: Path) -> None:
         page.picture(name, figure, caption)
         entropies = {
             key: [
-                behaviour.entropy_by_place(_logged(folder / r.job.path)) for r in runs if r.episodes
+                behaviour.entropy_by_place(read_log(folder / r.job.path))
+                for r in runs
+                if r.episodes
             ]
             for key, runs in groups.items()
             if runs[0].job.has_actor
@@ -77,7 +77,7 @@ def _add_run(page: Page, folder: Path) -> None:
     if episodes:
         page.picture(f"{name}_outcomes", behaviour.outcomes(episodes), "Every training episode.")
     if episodes and task:
-        figure = behaviour.trajectories(task, _logged(folder), episodes)
+        figure = behaviour.trajectories(task, read_log(folder), episodes)
         page.picture(f"{name}_trajectories", figure, "Paths, in the colours of their outcomes.")
     if stored.about["run"]["peer"]:
         return
@@ -85,15 +85,9 @@ def _add_run(page: Page, folder: Path) -> None:
     if task:
         page.picture(f"{name}_maps", maps.arena_maps(learner, task), maps.CAPTION)
     elif episodes and env_id in maps.GRIDS:
-        visited = np.concatenate([np.unique(chunk["obs"]) for chunk in _logged(folder)])
+        visited = np.concatenate([np.unique(chunk["obs"]) for chunk in read_log(folder)])
         page.picture(f"{name}_maps", maps.grid_maps(learner, env_id, visited), maps.CAPTION)
-    if np.isfinite(entropy := behaviour.entropy_by_place(_logged(folder))).any():
+    if np.isfinite(entropy := behaviour.entropy_by_place(read_log(folder))).any():
         page.picture(
             f"{name}_entropy", behaviour.entropy_along_episodes({name: [entropy]}), ENTROPY
         )
-
-
-def _logged(folder: Path) -> Iterator[Array]:
-    stored = archive.read(folder)
-    spaces = state.stored_spaces(stored)
-    return open_log(folder / layout.LOG, stored.about["run"]["id"], spaces).read(0)

@@ -12,7 +12,9 @@ from bdpi.learner import Learner
 from bdpi.networks.base import Array
 from bdpi.networks.probabilities import entropy
 from bdpi_agent.research.reports.behaviour import draw_arena
+from table_robot.geometry import Pose
 from table_robot.task.file import Task
+from table_robot.task.observations import observe
 from table_sim.envs import five_rooms
 
 SIDE = 80  # points
@@ -34,7 +36,8 @@ def arena_maps(learner: Learner, task: Task) -> Figure:
     for turn, column in enumerate(figure.subplots(3, 4, sharex=True, sharey=True).T):
         heading = (task.dock.yaw + turn * np.pi / 2 + np.pi) % (2 * np.pi) - np.pi
         poses = np.stack([x, y, np.full_like(x, heading)], axis=-1).reshape(-1, 3)
-        layers = _layers(learner, poses).reshape(3, SIDE, SIDE)
+        seen = np.array([observe(task, Pose(*pose)) for pose in poses.tolist()])
+        layers = _layers(learner, seen).reshape(3, SIDE, SIDE)
         _show(column, layers, learner, turn == 3, origin="lower", extent=(0, width, 0, height))
         column[0].set_title(f"heading {np.degrees(heading):.0f}°")
         for axes in column:

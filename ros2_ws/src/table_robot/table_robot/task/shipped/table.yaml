@@ -15,6 +15,7 @@ dock:
   yaw: 0.7853981633974483
   tolerance: 0.05
   yaw_tolerance: 0.3
+hide_dock: true # the papers' agent has to find it
 actions:
   - {name: left, turn: 0.1}
   - {name: right, turn: -0.1}

@@ -23,12 +23,12 @@ def without_updates(task, steps, **settings):
     )
     for _ in range(steps):
         rows.append(collector.step(learner.act))
-        searched.append(learner.searched)
+        searched.append(learner.explored)
         learner.remember(rows[-1])
     return np.concatenate(rows), np.array(searched)
 
 
-def test_a_sweep_covers_the_space_and_keeps_inside_it():
+def test_the_planner_covers_the_space_and_keeps_inside_it():
     steps, searched = without_updates(changed_task(dock={"tolerance": 1e-9}), 9000)
     cells, _ = np.histogramdd(steps["obs"], 7, [(0, 1), (0, 1), (-np.pi, np.pi)])
     assert searched.all()
@@ -36,13 +36,13 @@ def test_a_sweep_covers_the_space_and_keeps_inside_it():
     assert steps["terminated"].sum() <= 1
 
 
-def test_the_margin_is_swept_last():
+def test_the_margin_is_covered_last():
     steps, _ = without_updates(changed_task(dock={"tolerance": 1e-9}), 2000)
     assert (abs(steps["obs"][500:, :2] - 0.5) < 0.35).all()
 
 
 @pytest.mark.parametrize(("patience", "dockings"), [(0, [4]), (1.5, range(12, 99))])
-def test_it_leads_the_way_back_and_later_only_when_the_actor_is_late(patience, dockings):
+def test_it_guides_the_way_back_and_later_only_when_the_actor_is_late(patience, dockings):
     steps, searched = without_updates(
         changed_task(dock={"x": 0.3, "y": 0.3}), 6000, patience=patience, search_margin=0
     )
@@ -63,24 +63,24 @@ def test_it_leads_the_way_back_and_later_only_when_the_actor_is_late(patience, d
         ([-1, -2, -1], "truncated", True),
     ],
 )
-def test_the_search_ends_once_the_rewards_give_a_lead(rewards, ending, found):
+def test_the_search_ends_once_the_rewards_give_a_signal(rewards, ending, found):
     learner = BDPI(Spaced(Box(-np.inf, np.inf, (1,)), Discrete(2)), dither=0).learner
     steps = np.zeros(3, learner.spaces.step_dtype)
     steps["reward"], steps[ending][-1], steps["first"][0] = rewards, True, True
     learner.remember(steps)
     learner.act([0.0])
-    assert learner.searched != found
+    assert learner.explored != found
 
 
 @pytest.mark.parametrize(("reward", "turns"), [(0, [True] * 4), (-1, [True, False] * 2)])
-def test_where_steps_cost_the_actor_and_a_blind_search_take_turns(reward, turns):
+def test_where_steps_cost_the_actor_and_a_random_search_take_turns(reward, turns):
     learner = BDPI(Spaced(Box(-np.inf, np.inf, (1,)), Discrete(2)), dither=0).learner
     steps = np.zeros(3, learner.spaces.step_dtype)
     steps["reward"], steps["truncated"][-1], steps["first"][0] = reward, True, True
     for searches in turns:
         learner.remember(steps)
         learner.act([0.0])
-        assert learner.searched == searches
+        assert learner.explored == searches
 
 
 def test_a_route_is_dropped_when_its_episode_is_aborted():

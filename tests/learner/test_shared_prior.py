@@ -1,4 +1,4 @@
-"""Slippery grids: odds that are pooled over states, and the worlds where they must not be."""
+"""Slippery grids: a transition prior that states share, and the worlds where they must not."""
 
 import gymnasium
 import numpy as np
@@ -36,29 +36,31 @@ class Corridor(gymnasium.Env):
 
 
 def wandered(env, steps, seed=0):
-    """A pooled and a plain tally of the same random steps."""
+    """A pooled and a plain model of the same random steps."""
     spaces = Spaces.of(env.observation_space, env.action_space)
-    tallies, collector = (
+    models, collector = (
         (SharedPriorModel(spaces, 10), TabularModel(spaces)),
         RolloutCollector(env, seed),
     )
     env.action_space.seed(seed)
     for _ in range(steps):
-        step = collector.step(lambda _: env.action_space.sample())
-        for tally in tallies:
-            tally.add(step)
-    return tallies
+        step = collector.step(lambda *_: env.action_space.sample())
+        for model in models:
+            model.add(step)
+    return models
 
 
 def error(counted, pairs, truth):
-    """The mean distance from the true odds of each successor."""
-    odds = np.zeros_like(truth)
-    np.add.at(odds, (np.arange(len(odds))[:, None], counted.successors), counted.counts)
-    return abs(odds[pairs] / counted.tries[pairs, None] - truth[pairs]).sum(1).mean()
+    """The mean distance from the true probabilities of each successor."""
+    probabilities = np.zeros_like(truth)
+    np.add.at(
+        probabilities, (np.arange(len(probabilities))[:, None], counted.successors), counted.counts
+    )
+    return abs(probabilities[pairs] / counted.tries[pairs, None] - truth[pairs]).sum(1).mean()
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_pooled_odds_are_far_nearer_the_truth_than_each_pairs_own(seed):
+def test_pooled_probabilities_are_far_nearer_the_truth_than_each_pairs_own(seed):
     env = gymnasium.make("FrozenLake8x8-v1", success_rate=(1 / 3, 0.6)[seed % 2])
     truth = np.zeros((256, 64))
     for state, actions in env.unwrapped.P.items():

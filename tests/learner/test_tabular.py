@@ -1,4 +1,4 @@
-"""A few discrete states: their tally, and the chart."""
+"""A few discrete states: their tabular model, and R-max exploration."""
 
 import gymnasium
 import numpy as np
@@ -32,10 +32,10 @@ class Gamble(gymnasium.Env):
         return 3 + self.state, 0.0, False, False, {}
 
 
-def test_targets_take_every_outcome_at_its_odds():
+def test_targets_take_every_outcome_at_its_probabilities():
     agent = BDPI(Gamble(4), noise=1.0).learn(1500)
     q = agent.learner.nets.qa.predict(np.zeros((3, 1, 1), np.float32))
-    assert q.mean((0, 1)) / agent.learner.scaling.reward_gain == pytest.approx(
+    assert q.mean((0, 1)) / agent.learner.scaling.rewards.gain == pytest.approx(
         [0.5, 0.25], abs=0.06
     )
 
@@ -45,25 +45,25 @@ def test_with_too_many_outcomes_to_count_it_learns_from_the_buffer():
     assert agent.predict(3, deterministic=True)[0] == 0
 
 
-def test_the_chart_reaches_the_goal_of_five_rooms_without_any_learning():
+def test_r_max_reaches_the_goal_of_five_rooms_without_any_learning():
     env = gymnasium.make("bdpi/FiveRooms-v0")
     learner, collector = BDPI(env).learner, RolloutCollector(env, 0)
     for _ in range(4500):  # there are 2,850 pairs of a cell and an action
         learner.remember(step := collector.step(learner.act))
-        assert learner.searched
+        assert learner.explored
         if step["terminated"][0]:
             return
     pytest.fail("the goal was not found")
 
 
-def test_the_chart_gives_up_on_a_state_that_only_the_time_limit_reaches():
+def test_r_max_gives_up_on_a_state_that_only_the_time_limit_reaches():
     learner = BDPI(Spaced(Discrete(2), Discrete(1))).learner
     step = np.zeros(1, learner.spaces.step_dtype)
     step["next_obs"], step["truncated"], step["first"] = 1, True, True
     for _ in range(1100):
         learner.act(0)
         learner.remember(step)
-    assert not learner.searched
+    assert not learner.explored
 
 
 def test_the_default_preset_finds_the_shortest_walk_along_the_cliff():

@@ -1,0 +1,1 @@
+"""Showing how learning goes: a progress bar, and curves for TensorBoard."""
