@@ -1,10 +1,15 @@
 ARG ROS_DISTRO=jazzy
 FROM ros:${ROS_DISTRO}-ros-base
 
+# `full` adds PyTorch, the other extras and the test tools. Of those, Box2D is compiled with swig
+# where it has no wheel, as on arm64 and Lyrical. Cyclone DDS is for robots that are set up with it.
 # The packages' versions differ between the distributions, so they cannot be pinned.
+ARG CONTENT=demo
 # hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends g++ make python3-dev python3-venv \
+        "ros-${ROS_DISTRO}-rmw-cyclonedds-cpp" \
+    && if [ "${CONTENT}" = full ]; then apt-get install --yes --no-install-recommends swig; fi \
     && rm -rf /var/lib/apt/lists/*
 
 # Newer Ubuntu images already have a user 1000.
@@ -15,8 +20,6 @@ RUN useradd --no-log-init --non-unique --uid "${UID}" --create-home robot \
 COPY --chown=robot . /opt/bdpi
 USER ${UID}
 ENV HOME=/home/robot PIP_NO_CACHE_DIR=1
-# `full` adds PyTorch, the other extras and the test tools.
-ARG CONTENT=demo
 RUN /opt/bdpi/docker/build.sh "${CONTENT}"
 
 WORKDIR /home/robot

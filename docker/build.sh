@@ -7,6 +7,7 @@ if [ -n "$ROS_DISTRO" ]; then
   source "/opt/ros/$ROS_DISTRO/setup.bash"
 fi
 make ".venv/.${1:-demo}"
-.venv/bin/pip install --quiet 'setuptools>=77.0.3,<80' colcon-common-extensions
+# This setuptools takes whichever `packaging` it finds, and fails with the 21.3 of Ubuntu 22.04.
+.venv/bin/pip install --quiet 'setuptools>=77.0.3,<80' 'packaging>=24.2' colcon-common-extensions
 cd ros2_ws
 ../.venv/bin/python -m colcon build

@@ -15,6 +15,21 @@ x-common: &common
     # Docker would create a missing folder as root, and the image's user could not write to it.
     - {type: bind, source: ../runs, target: /home/robot/runs, bind: {create_host_path: false}}
 
+# How ROS finds other nodes. Each is passed on only if your shell sets it. A file that one of them
+# names has to be in runs/, and its path has to be the one inside the container.
+x-discovery: &discovery
+  - CYCLONEDDS_URI
+  - FASTDDS_BUILTIN_TRANSPORTS
+  - FASTDDS_DEFAULT_PROFILES_FILE
+  - FASTRTPS_DEFAULT_PROFILES_FILE
+  - RMW_IMPLEMENTATION
+  - ROS2_EASY_MODE
+  - ROS_AUTOMATIC_DISCOVERY_RANGE
+  - ROS_DISCOVERY_SERVER
+  - ROS_DOMAIN_ID
+  - ROS_LOCALHOST_ONLY
+  - ROS_STATIC_PEERS
+
 services:
   sim:
     <<: *common
@@ -29,10 +44,7 @@ services:
     ipc: host
     devices: ["${BDPI_PORT:-/dev/null}:/dev/ttyUSB0"]
     group_add: [dialout]
-    environment:
-      - ROS_DOMAIN_ID
-      - ROS_AUTOMATIC_DISCOVERY_RANGE
-      - ROS_LOCALHOST_ONLY
+    environment: *discovery
 
   replay:
     <<: *common
@@ -40,4 +52,4 @@ services:
     command: [bdpi, replay, "${BDPI_BAG:-runs/first}"]
     network_mode: host
     ipc: host
-    environment: [ROS_DOMAIN_ID]
+    environment: *discovery
