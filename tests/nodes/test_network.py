@@ -68,7 +68,6 @@ def test_only_this_computer_reaches_the_driver_whatever_the_user_has_set(process
         here.start(*SHELL, SKIP_DEFAULT_XML_FILE=1, **{RANGE: reach}).ends_with(0, 60)
     addresses = [line.split()[4] for line in here.run("ss -Hantu").splitlines()]
     assert len(addresses) >= 6  # two for each of the rehearsal, the driver and its watchdog
-    # The watchdog still has two sockets that only send.
     assert [each for each in addresses if not each.startswith("127.") and "%lo:" not in each][
         2:
     ] == []
