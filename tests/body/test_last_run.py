@@ -2,10 +2,12 @@
 
 import pytest
 
+from helpers.driving import FORWARD, in_mid_step, step
 from table_robot.bases.base import Fault
 from table_robot.bases.profile import load_base
 from table_robot.geometry import Pose
 from table_robot.options import BaseOptions
+from table_robot.safety.homing import Homing
 from table_robot.safety.last_run import BaseIdentity, LastRun
 
 REAL, OTHER = BaseIdentity("domain 0 /cmd_vel", None), BaseIdentity("/dev/ttyUSB0", None)
@@ -90,3 +92,27 @@ def test_a_damaged_record_vouches_for_nothing(tmp_path, content):
 def test_where_no_record_can_be_kept_it_waits(tmp_path):
     (tmp_path / "bdpi").symlink_to(tmp_path / "unmounted")
     assert_waits("could not be recorded")
+
+
+@pytest.mark.parametrize(
+    ("drive", "why"),
+    [
+        (lambda made: made.wait(5), None),
+        (lambda made: [step(made, FORWARD) for _ in range(3)], "away from"),
+        (lambda made: in_mid_step(made).wait(0.15), "moving or lost"),
+        (lambda made: made.rehearsed.carry_to(Pose(0.5, 0.5, 0)) or made.wait(1), "moving or lost"),
+    ],
+    ids=["stands", "drives", "is moving", "is carried off"],
+)
+def test_the_record_follows_what_the_robot_does(bench, drive, why):
+    made = bench(localiser="/fix", armed=False)
+    made.wait(1)
+    homing = Homing(made.base, START, new_run=True)
+    made.on_period = homing.on_odometry
+    homing.on_odometry()
+    homing.unasked(REAL)
+    made.body.arm()
+    made.settle()
+    drive(made)
+    homing.end(made.world.now())
+    assert_waits(why) if why else run()

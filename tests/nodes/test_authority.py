@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from itertools import count
 from pathlib import Path
@@ -139,3 +140,11 @@ def test_the_command_stops_the_base_when_driver_and_watchdog_are_killed(processe
     rig.seconds_to_stop(rig.kill_driver_and_watchdog)
     assert "killed by SIGKILL" in rig.driver.ends_with(1).err
     assert base != "whill" or "rider has" in rig.rehearsal.out.splitlines()[-1]
+
+
+def test_the_backstop_runs_in_the_python_of_ros2_launch(processes):
+    program = (
+        "import sys, table_robot.ros.backstop;"
+        "print({'pydantic', 'transforms3d', 'whill', 'serial'} & set(sys.modules))"
+    )
+    assert processes.start(sys.executable, "-c", program).ends_with(0).out == "set()\n"

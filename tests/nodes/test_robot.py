@@ -162,6 +162,8 @@ def test_the_doctor_passes_a_good_base_and_fails_a_missing_one(processes):
     out = processes.bdpi("doctor", "--base", "turtlebot4", "--arm").ends_with(0).out
     for expected in ("takes geometry_msgs/msg/TwistStamped", "clock is +99.", "forward: +0.0"):
         assert expected in out
+    robot = processes.node("driver", "robot", base="turtlebot4", arm=True, new_run=True)
+    wait_for(lambda: "not_homed: the doctor has moved the robot" in robot.err)
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,7 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from table_robot.ros.topics import kind_among, type_name
-
+KINDS = {f"geometry_msgs/msg/{kind.__name__}": kind for kind in (TwistStamped, Twist)}
 DISCOVERY = 4.0  # seconds in which a subscriber that acknowledges nothing finds a publisher
 
 
@@ -45,11 +44,12 @@ class CmdVel:
         everyone = self._node.get_subscriptions_info_by_topic(self.topic)
         others = [each for each in everyone if _full_name(each) != self._driver]
         if self._publisher is None:
-            if not (kind := kind_among(others, (TwistStamped, Twist))):
+            taken = {each.topic_type for each in others}
+            if not (kind := next((KINDS[name] for name in KINDS if name in taken), None)):
                 return False
             self._publisher = self._node.create_publisher(kind, self.topic, QoSProfile(depth=16))
             self.kind = kind
-        self._listeners = [each for each in others if each.topic_type == type_name(self.kind)]
+        self._listeners = [each for each in others if KINDS.get(each.topic_type) is self.kind]
         matched = self._publisher.get_subscription_count() - (len(everyone) - len(others))
         return bool(self._listeners) and matched > 0
 

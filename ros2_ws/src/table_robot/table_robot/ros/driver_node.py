@@ -13,7 +13,6 @@ from std_msgs.msg import Bool, String
 from table_robot.bases.base import CONTROL_PERIOD, Fault
 from table_robot.bases.profile import load_base
 from table_robot.bases.real import RealBase, body_over
-from table_robot.control.steps import is_at_rest
 from table_robot.geometry import Pose
 from table_robot.options import DriverOptions
 from table_robot.process import namespaces
@@ -24,7 +23,7 @@ from table_robot.ros.process import run_node, steady_timer
 from table_robot.ros.senders import Senders
 from table_robot.ros.sensors import connect_sensors
 from table_robot.ros.topics import ANY_PUBLISHER
-from table_robot.safety.last_run import BaseIdentity, LastRun
+from table_robot.safety.homing import Homing
 from table_robot.safety.monitor import SafetyMonitor
 from table_robot.safety.stops import Publishers
 from table_robot.safety.watchdog import SILENCE, Watchdog
@@ -63,10 +62,9 @@ class Driver(BodyNode):
         self.sensors = connect_sensors(node, self.base)
         self.monitor = SafetyMonitor(body, profile, time.monotonic)
         self.watchdog = Watchdog(profile, target, node.get_fully_qualified_name())
-        self._last_run = LastRun(profile, task.start.pose)
+        self._homing = Homing(self.base, task.start.pose, options.new_run)
         self.unready: Fault | None = Fault("no_base", "starting")
         self._arm_at_start, self._arm_by = options.arm, time.monotonic() + ARM_WITHIN
-        self._may_home, self._awaits_person = options.new_run, False
         self._ticked_at, self._zeros_until, self._end_at = time.monotonic(), 0.0, math.inf
         Senders(node, "deadman").subscribe(
             Bool, lambda message, senders: self.on_deadman(message.data, senders), ANY_PUBLISHER
@@ -76,18 +74,17 @@ class Driver(BodyNode):
 
     def on_odometry(self, pose: Pose, linear: float, angular: float, stamp: float) -> None:
         """Take a sample from the link."""
-        before = self.base.read()
         self.base.on_odometry(pose, linear, angular, stamp)
+        self._homing.on_odometry()
         if self.base.homed:
-            self.publish_odometry(reading := self.base.read())
-            if not is_at_rest(reading, self.base.limits):
-                self._last_run.on_motion(reading.odometry.seen_from(before.odometry))
+            self.publish_odometry(self.base.read())
 
     def arm(self) -> None:
         self._arm_at_start = False
         if self.unready:
             raise self.unready
         if self.body.fault:
+            self.stops.check_heard()
             self.monitor.reset()
         super().arm()
 
@@ -98,11 +95,9 @@ class Driver(BodyNode):
     def home(self) -> None:
         if not self.body.fault:
             raise Fault("armed", "disarm the robot before homing it")
-        base = self.link.identify()
-        self.base.home()
-        self._awaits_person, self._arm_by = False, time.monotonic() + ARM_WITHIN
+        self._arm_by = time.monotonic() + ARM_WITHIN
         try:
-            self._last_run.begin(base)
+            self._homing.on_request(self.link.identify())
         except OSError as error:
             self.node.get_logger().warning(f"where this run ends cannot be recorded: {error}")
 
@@ -144,19 +139,10 @@ class Driver(BodyNode):
             self.body.halt(self.body.fault or Fault("disarmed", "the driver has ended"))
             self.link.close()
             if self.done:
-                self._record_the_end()
+                moved = f"the {self.node.get_name()} has moved the robot"
+                self._homing.end(time.monotonic(), "" if self.homes_at_start else moved)
         finally:
             self.watchdog.close()
-
-    def _record_the_end(self) -> None:
-        reading = self.base.read()
-        fresh = time.monotonic() - reading.time < self.profile.stale_after
-        if not self.homes_at_start:
-            self._last_run.end(None, f"the {self.node.get_name()} has moved the robot")
-        elif self.base.homed and fresh and is_at_rest(reading, self.base.limits):
-            self._last_run.end(reading.pose)
-        else:
-            self._last_run.end(None, "the last run ended with the robot moving or lost")
 
     def _send(self, linear: float, angular: float) -> None:
         now = time.monotonic()
@@ -195,7 +181,7 @@ class Driver(BodyNode):
                 self.unready = self.unready or fault
         if self.unready:
             self._halt(self.unready)
-        if self._arm_at_start and not self._awaits_person:
+        if self._arm_at_start and not self._homing.awaits_person:
             self._try_to_arm()
         self.monitor.check()
         self.tick()
@@ -215,31 +201,19 @@ class Driver(BodyNode):
         try:
             if trouble := self.trouble():
                 raise trouble
-            if not self.base.homed:
-                self._home_unasked(self.link.identify())
-                return
+            identity = self.link.identify()
         except Fault as fault:
             self.node.get_logger().info(f"waiting to arm: {fault}", throttle_duration_sec=5.0)
             if time.monotonic() > self._arm_by:
                 self.on_stop(Fault(fault.reason, f"{fault.detail}; gave up arming"))
             return
         try:
-            self.arm()
+            if self.base.homed:
+                self.arm()
+            else:
+                self._homing.unasked(identity)
         except Fault as fault:
             self.body.halt(fault)
-
-    def _home_unasked(self, base: BaseIdentity) -> None:
-        """Home a robot that can be taken to stand at the start, or leave that to a person."""
-        try:
-            if not self._may_home:
-                raise Fault("not_homed", "the robot may not be at the start")
-            self._may_home = False
-            self._last_run.take_on(base)
-            self.base.home()
-        except Fault as fault:
-            self._awaits_person = True
-            advice = "put it at the start and home it (`h` in `bdpi teleop`), and it will arm"
-            self.body.halt(Fault("not_homed", f"{fault.detail}: {advice}"))
 
 
 def main() -> int:
