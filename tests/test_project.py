@@ -89,7 +89,7 @@ def options():
 @pytest.mark.parametrize(
     ("page", "settings"),
     [
-        ("algorithm.md", settings_of(Config)),
+        ("settings.md", settings_of(Config)),
         ("tasks.md", settings_of(Task)),
         ("profiles.md", settings_of(Profile)),
         ("commands.md", options()),
