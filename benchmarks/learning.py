@@ -7,9 +7,12 @@ python benchmarks/learning.py paper --planner       # the planner alone, which a
 python benchmarks/learning.py hidden --ablation
 
 `policy` is the first check, of one every 100 steps, at which the greedy policy docks from 18 of 20
-varied starts; with random starts, from 190 of 200, checked every 500 steps. `later` is its share of
-dockings from new starts `--after` steps later, and `path` its steps from the task's start over the
-fewest possible. `solved` is as a run reports it, and `aided` the same if help is allowed.
+varied starts; with random starts, from 190 of 200, checked every 500 steps. Checks begin after the
+first docking: a policy that only shuns Table's edges sometimes crosses the dock by luck.
+
+`later` is its share of dockings from new starts `--after` steps later, and `path` its steps from
+the task's start over the fewest possible. `solved` is as a run reports it, and `aided` the same
+with the explorer's help allowed.
 """
 
 import argparse
@@ -80,7 +83,8 @@ def run(name: str, settings: dict, options: argparse.Namespace, seed: int) -> di
     def reached() -> bool:
         if not learns:
             return solved(helped=True) < math.inf
-        return failures(agent, judged, range(trials), allowed) <= allowed
+        docked = any(episode.outcome == "docked" for episode in episodes)
+        return docked and failures(agent, judged, range(trials), allowed) <= allowed
 
     while not (done := reached()) and agent.num_timesteps < options.most:
         agent.learn(every, note)
