@@ -31,6 +31,7 @@ from helpers.rig import Rig
 from helpers.runs import logged
 from table_robot.protocol import contract, messages
 from table_robot.protocol.contract import Result
+from table_robot.ros.topics import LAST_WORD
 from table_robot.task.file import Outcome, load_task
 
 DOMAIN = int(os.environ.get("ROS_DOMAIN_ID") or 19)
@@ -54,8 +55,7 @@ def report(name: str, seconds: list[float]) -> None:
 def stops(base: str, repeats: int = 5) -> None:
     with stage() as (processes, probe):
         rig = Rig(processes, probe, base)
-        estop = probe.publisher(Bool, "/robot/estop")
-        wait_for(lambda: "has not been heard" in probe.call("/robot/arm").message)
+        estop = probe.node.create_publisher(Bool, "/robot/estop", LAST_WORD)
         estop.publish(Bool(data=False))
         faults = {
             "emergency stop": lambda on: estop.publish(Bool(data=on)),

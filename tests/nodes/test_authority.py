@@ -148,3 +148,9 @@ def test_the_backstop_runs_in_the_python_of_ros2_launch(processes):
         "print({'pydantic', 'transforms3d', 'whill', 'serial'} & set(sys.modules))"
     )
     assert processes.start(sys.executable, "-c", program).ends_with(0).out == "set()\n"
+
+
+def test_the_backstop_leaves_a_bad_topic_for_the_driver_to_refuse(processes, tmp_path):
+    (tmp_path / "base.yaml").write_text("extends: turtlebot3\ncmd_vel: cmd vel")
+    refused = processes.bdpi("driver", "--base", "base.yaml").ends_with(2)
+    assert len(refused.err.splitlines()) == 1

@@ -145,7 +145,7 @@ def test_the_keyboard_homes_arms_drives_and_disarms(processes, probe):
     rig, (keys, terminal) = Rig(processes, probe), os.openpty()
     teleop = processes.start(sys.executable, "-m", "bdpi_agent", "teleop", stdin=terminal)
     wait_for(lambda: "0: left" in teleop.out)
-    for key, reply in ((b"h", "home: done"), (b"a", "arm: done")):
+    for key, reply in ((b"h", "home: done"), (b"r", "stops: done"), (b"a", "arm: done")):
         wait_for(lambda: os.write(keys, key) and not time.sleep(0.3) and reply in teleop.out)  # noqa: B023
     wait_for(lambda: rig.results)
     os.write(keys, b"\x1b[A")

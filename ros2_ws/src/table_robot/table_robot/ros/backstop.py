@@ -12,12 +12,13 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.context import Context
-from rclpy.exceptions import NameValidationException
+from rclpy.expand_topic_name import expand_topic_name
 
 from table_robot.bases.profile_files import read_profile
 from table_robot.ros import discovery
 from table_robot.ros.cmd_vel import CmdVel
 
+NAME = "bdpi_backstop"
 PERIOD, ZEROS = 0.02, 50  # seconds between two looks or two zeros, and how many zeros
 NO_STAMP = -(2**63)  # as a clock offset: the base's clock is unknown here, and zero means now
 YES = ("1", "on", "t", "true", "y", "yes")  # launch arguments are text
@@ -32,12 +33,13 @@ class Backstop:
         self._status, self._context = status, Context()
         self._cmd_vel: CmdVel | None = None
         self._port: str | None = None
-        with contextlib.suppress(ValueError, NameValidationException):  # the driver says why
+        with contextlib.suppress(ValueError):  # the driver says why
             profile = read_profile(parameters.get("base"))
             self._port = parameters.get("port") or profile.get("port")
             if not self._port:
                 network = str(parameters.get("network")).lower() in YES
-                self._join_ros(str(profile.get("cmd_vel")), namespace, network)
+                topic, inside = str(profile.get("cmd_vel")), f"/{namespace.strip('/')}"
+                self._join_ros(expand_topic_name(topic, NAME, inside), network)
         self._thread = threading.Thread(target=self._guard, daemon=True)
         self._thread.start()
 
@@ -46,7 +48,7 @@ class Backstop:
         self._thread.join()
         self._context.try_shutdown()
 
-    def _join_ros(self, topic: str, namespace: str, network: bool) -> None:
+    def _join_ros(self, topic: str, network: bool) -> None:
         """With the driver's discovery settings, which other children must not inherit."""
         as_given = dict(os.environ)
         try:
@@ -57,9 +59,8 @@ class Backstop:
                 discovery.keep_to_this_computer(moves_a_robot=True)
             self._context.init(args=[], initialize_logging=False)
             node = discovery.create_node(
-                "bdpi_backstop",
+                NAME,
                 context=self._context,
-                namespace=f"/{namespace.strip('/')}",
                 enable_rosout=False,
                 start_parameter_services=False,
             )
