@@ -21,10 +21,13 @@ MOST_STEPS = 30_000
 
 
 def run_on_robot(
-    base: str, seed: int, model: str | None = None, episodes: int = 20
+    base: str, seed: int, model: str | None = None, episodes: int = 20, task: str | None = None
 ) -> dict[str, object]:
     """Until the task is solved or, with a model, for so many episodes. Any fault ends it."""
-    options, true_dockings = RehearsalOptions(base=base, localiser="/localiser", seed=seed), 0
+    options, true_dockings = (
+        RehearsalOptions(base=base, task=task, localiser="/localiser", seed=seed),
+        0,
+    )
     with tempfile.TemporaryDirectory() as folder, closing(Bench(options)) as bench:
         run = open_run(RunOptions(run_dir=folder, seed=seed, model=model), Problem.of(bench.task))
         run.learning, dock = not model, bench.task.dock
@@ -57,7 +60,7 @@ def run_on_robot(
             "solved_at": played.solved_at,
             "episodes": played.count,
             "docked": true_dockings,
-            "robot_minutes": round(bench.world.now() / 60),
+            "robot_minutes": round(bench.world.now() / 60, 1),
             "fault": bench.body.fault,
         }
 
@@ -67,6 +70,7 @@ if __name__ == "__main__":
     parser.add_argument("--base", default="turtlebot3")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--model")
+    parser.add_argument("--task")
     arguments = parser.parse_args()
     for seed in arguments.seeds:
-        print(run_on_robot(arguments.base, seed, arguments.model), flush=True)
+        print(run_on_robot(arguments.base, seed, arguments.model, task=arguments.task), flush=True)

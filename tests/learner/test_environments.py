@@ -157,6 +157,8 @@ def test_an_explorer_of_ones_own_chooses_actions_and_sees_every_step():
     steps = []
     agent = BDPI(Matching("state"), explorer=AlwaysLast).learn(20, steps.append)
     assert ({step["action"] for step in steps}, agent.learner.explorer.seen) == ({1}, 20)
+    BDPI(Counting(), explorer=AlwaysLast).learn(3, steps.append)  # which asserts its mask
+    assert [step["action"] == 2 for step in steps[-3:]] == [True, True, False]
 
 
 IMAGE = Box(0, 255, (36, 36, 3), np.uint8)

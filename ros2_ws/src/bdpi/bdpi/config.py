@@ -161,8 +161,8 @@ class Config(BaseModel):
     search_steps: int = Field(
         100_000,
         ge=0,
-        description="The most steps that the explorer spends searching for the first reward "
-        "signal.",
+        description="The step after which the explorer stops searching, and R-max stops "
+        "exploring. With 0 there is also no guide policy, and there are no Dyna rollouts.",
     )
     search_margin: float = Field(
         0.2,

@@ -96,6 +96,8 @@ class Learner:
         """The action to take while learning."""
         observation, rng, explorer = np.asarray(observation), self.acting_rng, self.explorer
         index = None if self.on_trial else explorer.act(observation, masked, stream, rng)
+        if index is not None and masked is not None and masked[index]:
+            index = None
         self.explored = index is not None
         if index is None:
             self._drawn_from = self._acting_probabilities(observation[None], masked, stream)[0]

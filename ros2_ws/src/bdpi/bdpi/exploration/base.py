@@ -28,7 +28,7 @@ class Explorer:
     def act(
         self, observation: Array, masked: Array | None, stream: int, rng: np.random.Generator
     ) -> int | None:
-        """An action, or None to leave the choice to the actor."""
+        """An action, or None to leave the choice to the actor, as a masked action also does."""
         return None
 
     def observe(self, steps: Array, actions: Array) -> None:

@@ -28,7 +28,7 @@ class Search(Explorer):
         plan = self._plans.get(stream)
         if not plan or (masked is not None and masked[plan[-1]]):
             plan = self._plans[stream] = self._make_plan(observation, masked, stream, rng)
-        if plan and masked is not None and masked[plan[-1]]:  # a planner knows of no masks ahead
+        if plan and masked is not None and masked[plan[-1]]:  # the search must go on all the same
             plan[:] = [random_action(self.spaces.actions, masked, rng)]
         return plan.pop() if plan else None
 

@@ -83,7 +83,7 @@ class TabularModel:
     def batch(self, shape: tuple[int, int], gamma: float, rng: np.random.Generator) -> Batch:
         """Draw evenly from the pairs of which anything is known. Observations are the states."""
         counted = self.counted
-        tried = np.flatnonzero(counted.tries)
+        tried = np.flatnonzero(counted.tries > 0)
         pairs = tried[rng.integers(len(tried), size=shape)]
         states, actions = np.divmod(pairs, self.spaces.actions)
         tries, rewards, successors, counts = (array[pairs] for array in counted[:4])

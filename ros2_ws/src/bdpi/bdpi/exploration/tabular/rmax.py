@@ -28,10 +28,11 @@ def _prospects(wanted: Array, tries: Array, successors: Array, counts: Array) ->
     """Value iteration: each action's discounted chance of coming to a wanted one."""
     states, actions = wanted.shape
     prospects, best, change = wanted.astype(np.float64), np.zeros(states), 1.0
+    order, tried = np.arange(states), np.flatnonzero(tries.reshape(states, actions).sum(1))
     while change > PRECISION:
         change = 0.0
-        for visit in range(2 * states):  # there and back, so that a chain takes few rounds
-            state = min(visit, 2 * states - 1 - visit)
+        for visit in range(2 * len(order)):  # there and back, so that a chain takes few rounds
+            state = order[min(visit, 2 * len(order) - 1 - visit)]
             for action in range(actions):
                 pair = state * actions + action
                 if tries[pair] and not wanted[state, action]:
@@ -41,6 +42,7 @@ def _prospects(wanted: Array, tries: Array, successors: Array, counts: Array) ->
                     prospects[state, action] = DISCOUNT * total / tries[pair]
                 change = max(change, prospects[state, action] - best[state])
                 best[state] = max(best[state], prospects[state, action])
+        order = tried  # the others are settled after one round
     return prospects
 
 
