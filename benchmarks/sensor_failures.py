@@ -56,6 +56,7 @@ SCANNER = {
     "gives only infinity": lambda _: blind(math.inf),
     "goes blind in the 90° ahead": lambda _: blind(width=math.pi / 2),
     "goes blind in the 30° ahead": lambda _: blind(0.0, width=math.pi / 6),
+    "goes blind in the 15° ahead": lambda _: blind(width=math.pi / 12),
 }
 FAILURES = {
     **pose_failures("localiser", "localiser", "fix"),

@@ -211,3 +211,13 @@ def test_a_localiser_that_hides_the_edge_does_not_take_it_there(bench, tmp_path,
     assert drive_until_stopped(made, 600) in ("pose_jump", "drift")
     made.wait(0.5)
     assert made.closest > 0.01
+
+
+def test_wheel_angles_that_creep_against_the_commands_are_caught(bench):
+    """A WHILL's speeds come from its wheel angles, so they agree with such a slide."""
+    made = bench("whill")
+    heading = made.rehearsed._odometry.yaw
+    made.filters["odometry"] = slide(
+        "odometry", -0.003 * math.cos(heading), -0.003 * math.sin(heading)
+    )
+    assert drive_until_stopped(made, 20) == "sliding_odometry"

@@ -39,11 +39,14 @@ class CommandHistory(MotionHistory):
     def __init__(self) -> None:
         super().__init__()
         self._time = self._linear = self._angular = 0.0
+        self.last_move = 0.0, 0.0  # the last command that was not a stop
 
     def send(self, now: float, linear: float, angular: float) -> None:
         """Note a command."""
         self.advance(now)
         self._linear, self._angular = linear, angular
+        if linear or angular:
+            self.last_move = linear, angular
 
     def advance(self, now: float) -> None:
         """Count the command in force up to this time."""

@@ -6,7 +6,7 @@ from collections import deque
 from table_robot.bases.base import Fault, Reading
 from table_robot.bases.profile import Profile
 from table_robot.control.steps import PATIENCE, is_at_rest
-from table_robot.localisation.jumps import JUMP, SLACK, heading_jumped, position_jumped
+from table_robot.localisation.jumps import JUMP, heading_jumped, position_jumped
 from table_robot.localisation.motion_history import CommandHistory, MotionHistory
 
 LEAST_GAIN = 0.25  # share of a commanded motion that odometry must show
@@ -14,6 +14,8 @@ UNSEEN, UNSEEN_FOR_GOOD = 0.05, 0.002  # metres that it may owe: for a moment, a
 WINDOW = 1.0  # seconds over which the pose must follow the reported speeds
 SPEED_ERROR = 0.1  # share of the path, by which sampled speeds may add up wrong
 SAMPLES_AT_REST = 8  # in a row that must creep the same way
+SHORTEST_SAMPLE = 0.035  # seconds; shorter ones are pooled, as an encoder counts in steps
+AVERAGED = 6  # factor by which a speed that is a running mean may fall short, as a move begins
 CREEP, YAW_CREEP = 0.001, 0.01  # in m/s and rad/s; anything slower only widens the bound
 JITTER = 0.05  # seconds that a sample may be older than its latency says
 
@@ -35,7 +37,8 @@ class OdometryCheck:
         self._owed, self._owed_since = 0.0, math.inf
         self._residuals: deque[tuple[float, complex]] = deque()  # motion that no speed explains
         self._shift = 0j  # their sum
-        self._at_rest: deque[tuple[float, float, float]] = deque(maxlen=SAMPLES_AT_REST)
+        self._at_rest: deque[list[float]] = deque(maxlen=SAMPLES_AT_REST)
+        self._pooled = [0.0] * 4  # time, x, y and yaw of the samples that make up the next one
 
     def check(self, last: Reading, new: Reading, stamps_apart: float) -> None:
         """Raise a fault if a sample does not fit. The histories must be up to date."""
@@ -111,15 +114,23 @@ class OdometryCheck:
     def _check_at_rest(self, last: Reading, new: Reading, period: float, idle: bool) -> None:
         """Finds a slow slide, which shows in every sample at rest, where settling does not."""
         before, pose = last.odometry, new.odometry
-        speed = 0.0 if idle else SLACK * max(abs(last.linear), abs(new.linear))
-        spin = SLACK * max(abs(last.angular), abs(new.angular))
-        rates = (
-            ((pose.x - before.x) / period, speed),
-            ((pose.y - before.y) / period, speed),
-            (pose.seen_from(before).yaw / period, spin),
+        change = pose.seen_from(before)
+        # Its speeds explain a creep only if that goes the way of the last command.
+        linear, angular = (0.0, 0.0) if idle else self._commands.last_move
+        travel = (
+            AVERAGED * period * max(abs(last.linear), abs(new.linear)) * (change.x * linear > 0)
         )
-        x, y, yaw = (math.copysign(max(abs(rate) - known, 0.0), rate) for rate, known in rates)
-        self._at_rest.append((x, y, yaw))
+        turn = AVERAGED * period * max(abs(last.angular), abs(new.angular))
+        turn *= change.yaw * angular > 0
+        shifts = (pose.x - before.x, travel), (pose.y - before.y, travel), (change.yaw, turn)
+        unexplained = [
+            math.copysign(max(abs(shift) - known, 0.0), shift) for shift, known in shifts
+        ]
+        self._pooled = [a + b for a, b in zip(self._pooled, [period, *unexplained], strict=True)]
+        if (seconds := self._pooled[0]) < SHORTEST_SAMPLE:
+            return
+        self._at_rest.append([shift / seconds for shift in self._pooled[1:]])
+        self._pooled = [0.0] * 4
         if len(self._at_rest) < SAMPLES_AT_REST:
             return
         x, y, yaw = (_steady(axis) for axis in zip(*self._at_rest, strict=True))

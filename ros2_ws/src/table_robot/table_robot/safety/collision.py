@@ -11,7 +11,7 @@ from table_robot.bases.profile import Scan
 
 CLEARANCE = 0.02  # metres kept free ahead, past the stopping distance
 SWEEP = 0.2  # seconds that a scan's oldest beam may be older than the message
-AHEAD, BLIND_SECTOR = math.radians(5), math.radians(35)  # to each side, and in all
+AHEAD, BLIND_SECTOR = math.radians(5), math.radians(20)  # to each side, and in all
 ENCLOSED = 0.7  # share of the other beams that return, in a room whose walls are in range
 IN_RANGE = 5.0  # metres, past which a wall may fade whatever range the scanner states
 

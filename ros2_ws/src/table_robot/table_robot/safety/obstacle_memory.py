@@ -11,6 +11,7 @@ import numpy as np
 from table_robot.safety.collision import Points
 
 SECTORS = 72  # in each of which the nearest return is kept
+NEIGHBOURS = np.arange(-2, 3)  # sectors that must all see past a point
 FARTHEST = 6.0  # metres
 SAME_POINT, SAME_BEARING = 0.04, math.tau / SECTORS  # in m, and in rad
 FORGOTTEN_AFTER = 10.0  # metres of driving, by when odometry no longer knows where a point was
@@ -49,7 +50,9 @@ class ObstacleMemory:
         tolerance = SAME_POINT + abs(rays) * (SAME_BEARING + turn)
         same = abs(old["point"][:, None] - seen) < tolerance[:, None]
         again = same.any(axis=1)
-        seen_through = ~again & (abs(nearest[_sector(rays)]) > abs(rays))
+        # At the rim of a blind sector, one beam that passes a point does not show it gone.
+        around = abs(nearest)[(_sector(rays)[:, None] + NEIGHBOURS) % SECTORS]
+        seen_through = ~again & (around > abs(rays)[:, None]).all(axis=1)
         old["time"][again] = now
         stays = ~seen_through & (old["travel"] > travel - FORGOTTEN_AFTER)
         if not keep:
