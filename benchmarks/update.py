@@ -1,4 +1,7 @@
-"""One `paper` update against a plain PyTorch loop of the same 1,600 Adam steps, in one run.
+"""The fused kernel's updates against PyTorch's, in one run.
+
+One `paper` update stands beside a plain PyTorch loop of the same 1,600 Adam steps. Updates of deep
+networks, with the `default` preset, stand beside those of the batched PyTorch back end.
 
 python benchmarks/update.py              # the ratios
 python benchmarks/update.py --crossover  # the two back ends against each other, by size
@@ -10,17 +13,20 @@ import argparse
 import os
 import subprocess
 import sys
+import time
 import timeit
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
 from gymnasium.spaces import Box, Discrete, Space
+from numba import njit
 
-from bdpi.config import PRESETS, configure
+from bdpi.config import configure, preset_for
 from bdpi.exploration.choice import default_explorer
 from bdpi.learner import Learner
-from bdpi.networks.kernel.simd import HAS_AVX512
+from bdpi.networks.kernel import simd
 from bdpi.preprocessing.scaling import Scaling
 from bdpi.preprocessing.spaces import Spaces
 
@@ -36,6 +42,18 @@ CASES = {
     "Five Rooms, 783 states": (Discrete(783), 4, 32),
     "LunarLander, 8 inputs, 256 units": (Box(-4, 4, (8,)), 4, 256),
 }
+SCAN, COMMANDS = Box(-4, 4, (80,)), 25
+DEEP_CASES = ((128, 128), 128), ((256, 256), 512)  # hidden layers, batch size
+CROSSOVER_CASES = (  # inputs, hidden layers, batch size
+    (512, (512,), 128),
+    (4096, (256,), 128),
+    (80, (128, 128), 4096),
+    (80, (512, 512), 8),
+    (80, (512, 512), 256),
+    (80, (1024, 1024), 32),
+    (80, (1024, 1024), 256),
+    (80, (2048, 2048), 256),
+)
 
 
 def milliseconds(job: Callable[[], object], repeats: int) -> float:
@@ -44,9 +62,21 @@ def milliseconds(job: Callable[[], object], repeats: int) -> float:
     return 1e3 * float(np.median(timeit.repeat(job, number=1, repeat=repeats)))
 
 
+def in_turns(jobs: list[Callable[[], object]], seconds: float, threads: int = 1) -> list[float]:
+    """Each job's lower quartile in ms. They take turns, so that other load slows them alike."""
+    clock = time.process_time if threads == 1 else time.perf_counter
+    for job in jobs:
+        job()
+    rounds, end = [], clock() + seconds
+    while len(rounds) < 3 or clock() < end:
+        rounds.append([timeit.repeat(job, timer=clock, number=1, repeat=3) for job in jobs])
+    return list(1e3 * np.quantile(rounds, 0.25, axis=(0, 2)))
+
+
 def filled(space: Space, actions: int, preset: str, threads: int = 1, **settings) -> Learner:
     """A learner with 100 episodes of 50 random steps in its buffer."""
-    spaces, config = Spaces.of(space, Discrete(actions)), configure(PRESETS[preset], **settings)
+    spaces = Spaces.of(space, Discrete(actions))
+    config = configure(preset_for(preset, spaces), **settings)
     learner = Learner(spaces, Scaling.fresh(spaces, config), config, default_explorer, 0, threads)
     rng, steps = np.random.default_rng(0), np.zeros(5000, learner.spaces.step_dtype)
     space.seed(0)
@@ -81,8 +111,52 @@ def plain_loop(inputs: int, units: int, outputs: int) -> Callable[[], None]:
     return run
 
 
+@njit
+def multiply_add(rows: np.ndarray, repeats: int) -> None:
+    """Independent FMAs on four rows in registers: the most that one core can do."""
+    a, b, c, d = simd.load(rows, 0), simd.load(rows, 1), simd.load(rows, 2), simd.load(rows, 3)
+    for _ in range(repeats):
+        a, b, c, d = a * 0.5 + 1.0, b * 0.5 + 1.0, c * 0.5 + 1.0, d * 0.5 + 1.0
+    simd.store(rows, 0, a + b + c + d)
+
+
+def products(learner: Learner) -> int:
+    """The multiply-adds in the matrix products of an update that fits in one step."""
+    config, layers = learner.config, learner.policy.architecture.layers
+    first, *later = (units * inputs for units, inputs in layers)
+    predict, fit = first + sum(later), 2 * first + 3 * sum(later)
+    per_sample = config.critic_iterations * (2 * predict + fit) + fit
+    return config.critics * config.batch_size * per_sample
+
+
+def on_both_back_ends(space: Space, actions: int, preset: str, **settings) -> list[Learner]:
+    return [filled(space, actions, preset, backend=name, **settings) for name in ("fused", "torch")]
+
+
+def deep_ratios() -> None:
+    rows, repeats = np.ones((4, simd.LANES), np.float32), 100_000
+    peak = rows.size * repeats / in_turns([partial(multiply_add, rows, repeats)], 0.3)[0]
+    print(f"Peak of one core: {peak / 1e6:.0f} G multiply-adds a second")
+    for hidden, batch_size in DEEP_CASES:
+        name = f"{SCAN.shape[0]} inputs, {len(hidden)} × {hidden[0]} units"
+        for threads in (1, 2):
+            settings = {"hidden": hidden, "batch_size": batch_size, "threads": threads}
+            both = on_both_back_ends(SCAN, COMMANDS, "default", **settings)
+            ours, theirs = in_turns([learner.update for learner in both], 2, threads)
+            print(
+                f"{name}, batches of {batch_size}, {threads} thread{'s' * (threads > 1)}: "
+                f"batched PyTorch {theirs:.2f} ms; fused {ours:.2f} ms, {theirs / ours:.1f}×, "
+                f"{products(both[0]) / ours / threads / peak:.0%} of peak",
+                flush=True,
+            )
+        one = np.zeros((1, 1, *SCAN.shape), np.float32)
+        both = on_both_back_ends(SCAN, COMMANDS, "default", hidden=hidden)
+        ours, theirs = in_turns([partial(learner.policy.predict, one) for learner in both], 0.3)
+        print(f"{name}, acting: batched PyTorch {1e3 * theirs:.0f} µs; fused {1e3 * ours:.0f} µs")
+
+
 def ratios() -> None:
-    print("with AVX-512" if HAS_AVX512 else "without AVX-512", flush=True)
+    print("with AVX-512" if simd.HAS_AVX512 else "without AVX-512", flush=True)
     for name, (space, actions, units) in CASES.items():
         inputs = int(space.n) if isinstance(space, Discrete) else space.shape[0]
         plain = milliseconds(plain_loop(inputs, units, actions), 3)
@@ -93,29 +167,20 @@ def ratios() -> None:
         print(line, flush=True)
     table = filled(Box(np.float32([0, 0, -np.pi]), np.float32([1, 1, np.pi])), 3, "default")
     print(f"Table, default preset: {milliseconds(table.update, 200):.2f} ms", flush=True)
-    if HAS_AVX512:
+    deep_ratios()
+    if simd.HAS_AVX512:
+        sys.stdout.flush()
         subprocess.run([sys.executable, __file__], env=os.environ | AVX2, check=True)
 
 
 def crossover() -> None:
-    for inputs, units in (
-        (8, 256),
-        (32, 256),
-        (64, 256),
-        (128, 256),
-        (256, 256),
-        (32, 2048),
-        (512, 512),
-    ):
-        space, times = Box(-4, 4, (inputs,)), []
-        for backend in ("fused", "torch"):
-            learner = filled(
-                space, 4, "paper", hidden=units, backend=backend, critics=4, fit_steps=5
-            )
-            times.append(f"{backend} {milliseconds(learner.update, 3):.0f} ms")
+    for inputs, hidden, batch_size in CROSSOVER_CASES:
+        settings = {"hidden": hidden, "batch_size": batch_size}
+        both = on_both_back_ends(Box(-4, 4, (inputs,)), COMMANDS, "default", **settings)
+        ours, theirs = in_turns([learner.update for learner in both], 0.3)
         print(
-            f"{inputs} inputs, {units} units, {units * (inputs + 4):,} weights:",
-            ", ".join(times),
+            f"{inputs} inputs, {hidden} units, {both[0].policy.architecture.size:,} weights, "
+            f"batches of {batch_size}: fused {ours:.1f} ms, torch {theirs:.1f} ms",
             flush=True,
         )
 

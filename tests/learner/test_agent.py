@@ -129,7 +129,7 @@ def test_no_changed_byte_of_a_model_goes_unnoticed(tmp_path):
         (Matching("state"), {"preset": "papers"}, "unknown preset"),
         (Matching("state"), {"gama": 0.9}, "gama"),
         (Matching("state"), {"gamma": float("nan")}, "finite"),
-        (Matching("state"), {"backend": "fused", "hidden": (4, 4)}, "one hidden layer"),
+        (Matching("state"), {"backend": "fused", "device": "cuda"}, "runs on the CPU"),
         (Matching("state"), {"device": "cuda:99"}, "no such GPU"),
         (Matching("state"), {"hidden": (8192,) * 3}, "weights"),
     ],

@@ -94,15 +94,18 @@ def plain_update(plain, batch, order, config, encode):
         actor.fit(obs, greedy if config.actor == "mimic" else target)
 
 
-SHALLOW = [
+LAYERED = [
     (Box(-1, 1, (1,)), 2, 7, 1),
     (Box(-1, 1, (8,)), 4, 50, 100),
     (Discrete(11), 5, 16, 70),
     (Discrete(3000), 3, 9, 150),  # most states are missing from each batch
-]
-DEEP = [
     (Box(-1, 1, (2, 3)), 3, (9, 5), 20),
     (Discrete(6), 2, (4, 4, 4), 9),
+    (Box(-1, 1, (37,)), 25, (67, 34), 65),  # whole tiles, and every kind of edge
+    (Box(-1, 1, (5,)), 3, (3, 1, 18, 6, 17), 600),  # the batch goes back in two parts
+    (Discrete(3000), 6, (19, 33), 150),
+]
+IMAGES = [
     (Box(0, 255, (36, 44, 3), np.uint8), 3, 8, 5),
     (Box(0, 255, (2, 40, 36), np.uint8), 2, 8, 4),
 ]
@@ -110,7 +113,7 @@ DEEP = [
 
 @pytest.mark.parametrize(
     ("backend", "observation", "actions", "hidden", "batch_size"),
-    [("fused", *case) for case in SHALLOW] + [("torch", *case) for case in SHALLOW + DEEP],
+    [("fused", *case) for case in LAYERED] + [("torch", *case) for case in LAYERED + IMAGES],
 )
 @pytest.mark.parametrize("actor", ["cpi", "mimic"])
 def test_updates_match_plain_autograd(backend, observation, actions, hidden, batch_size, actor):

@@ -1,4 +1,4 @@
-"""The back end for deep, wide or convolutional networks and for CUDA: PyTorch, batched."""
+"""The back end for very large or convolutional networks and for CUDA: PyTorch, batched."""
 
 import math
 from collections.abc import Callable

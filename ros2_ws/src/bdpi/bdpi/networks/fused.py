@@ -1,4 +1,4 @@
-"""The back end for small networks: the fused kernel, on plain threads."""
+"""The back end for vectors and states on the CPU: the fused kernel, on plain threads."""
 
 import copy
 from collections.abc import Callable, Iterator
@@ -18,15 +18,14 @@ class FusedNetworks(Networks):
     """Each thread takes whole networks, so results do not depend on the number of threads."""
 
     def predict(self, inputs: Array) -> Array:
-        outputs = np.empty((*inputs.shape[:2], self.architecture.outputs), np.float32)
-        self._kernel.predict(self._weights, self._members, inputs, outputs, self._sizes, self.head)
-        return outputs
+        return self._forward(inputs, keep=False)[0]
 
     def fit(self, inputs: Array, move: Callable[..., None], *arguments: Any) -> Array:
-        move(targets := self.predict(inputs), *arguments)
+        targets, kept = self._forward(inputs, keep=True)
+        move(targets, *arguments)
         state = self._weights, self._means, self._squares, self._steps, self._members
         adam = self.config.fit_steps, self.config.learning_rate
-        self._kernel.fit(*state, inputs, targets, self._sizes, self.head, *adam)
+        self._kernel.fit(*state, kept, targets, self._sizes, self.head, *adam)
         return targets
 
     def only(self, members: Array) -> Networks:
@@ -56,7 +55,13 @@ class FusedNetworks(Networks):
         self._steps, self._members = np.full(len(weights), steps), np.arange(len(weights))
         shape = self.architecture
         self._kernel = one_hot if shape.states else dense
-        self._sizes = shape.states or shape.inputs, shape.hidden[0], shape.outputs
+        self._sizes = np.array([shape.states or shape.inputs, *shape.hidden, shape.outputs])
 
     def _plain_weights(self) -> Array:
         return self._weights
+
+    def _forward(self, inputs: Array, keep: bool) -> tuple[Array, Any]:
+        outputs = np.empty((*inputs.shape[:2], self.architecture.outputs), np.float32)
+        networks = self._weights, self._members
+        kept = self._kernel.predict(*networks, inputs, outputs, self._sizes, self.head, keep)
+        return outputs, kept

@@ -13,16 +13,16 @@ TINY = f32(1e-30)  # the moments of idle weights would decay into slow denormals
 
 
 @inlined
-def _corrections(step: int, rate: float) -> tuple[float, float]:
+def corrections(step: int, rate: float) -> tuple[float, float]:
+    """The size of a step, and the factor on the root of the second moment."""
     return rate / (1 - BETA1 ** float(step)), 1 / np.sqrt(1 - BETA2 ** float(step))
 
 
 @inlined
-def adam_step(w: Any, m: Any, v: Any, gradient: Any, step: int, rate: float) -> None:
-    """One step."""
-    size, unbias = _corrections(step, rate)
+def adam_step(w: Any, m: Any, v: Any, gradient: Any, size: float, unbias: float) -> None:
+    """One step, which leaves the gradient at zero."""
     for p in range(len(w)):
-        g = gradient[p]
+        g, gradient[p] = gradient[p], f32(0)
         mean = m[p] + (g - m[p]) * f32(1 - BETA1)
         m[p] = mean if abs(mean) > TINY else f32(0)
         v[p] = max(v[p] * f32(BETA2) + g * g * f32(1 - BETA2), TINY)
@@ -38,7 +38,7 @@ def coast(w: Any, m: Any, v: Any, done: int, steps: int, rate: float) -> None:
     """
     total, weighted = 0.0, 0.0
     for t in range(1, steps + 1):
-        size, unbias = _corrections(done + t, rate)
+        size, unbias = corrections(done + t, rate)
         total += size * BETA1**t
         weighted += size * BETA1**t / (unbias * BETA2 ** (t / 2))
     size, unbias, kept1, kept2 = total, total / weighted, f32(BETA1**steps), f32(BETA2**steps)

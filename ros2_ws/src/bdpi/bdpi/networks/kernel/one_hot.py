@@ -1,6 +1,7 @@
 """Networks whose one input is a state's number, which stands for its one-hot code.
 
 Samples of the same state are merged, and only those states' columns of the first layer are used.
+They are added to the first layer of a network that has no inputs.
 """
 
 from typing import Any
@@ -34,7 +35,7 @@ def _merge(samples: Any) -> tuple[Any, Any]:
 @compiled
 def _exchange(whole: Any, compact: Any, states: Any, sizes: Any, back: bool) -> None:
     """Copy the states' columns, as [blocks * units, LANES], and the later layers, or copy back."""
-    inputs, units, _ = sizes
+    inputs, units = sizes[0], sizes[1]
     for first in range(0, len(states), LANES):
         block = states[first : first + LANES]
         for j in range(units):
@@ -55,26 +56,40 @@ def _exchange(whole: Any, compact: Any, states: Any, sizes: Any, back: bool) -> 
 
 @inlined
 def _compact(whole: Any, states: Any, sizes: Any) -> Any:
-    inputs, units, _ = sizes
+    inputs, units = sizes[0], sizes[1]
     compact = zeros(1, len(whole) + units * (-(-len(states) // LANES) * LANES - inputs))[0]
     _exchange(whole, compact, states, sizes, False)
     return compact
 
 
+@inlined
+def _without_inputs(sizes: Any) -> Any:
+    rest = sizes.copy()
+    rest[0] = 0
+    return rest
+
+
 @compiled
-def predict(weights: Any, members: Any, samples: Any, results: Any, sizes: Any, head: int) -> None:
-    """Write each network's outputs for its own samples into `results`."""
-    _, units, outputs = sizes
-    hidden = zeros(units, LANES)
+def predict(
+    weights: Any, members: Any, samples: Any, results: Any, sizes: Any, head: int, keep: bool
+) -> Any:
+    """Write each network's outputs for its own samples into `results`.
+
+    With `keep`, return the samples and every layer's values, for `fit`.
+    """
+    rest, most = _without_inputs(sizes), -(-min(samples.shape[1], sizes[0]) // LANES)
+    values = workspace(len(members) * most if keep else most, rest)
+    out = values.shape[1] - sizes[-1]
     for n, member in enumerate(members):
         states, places = _merge(samples[n])
         w, blocks = _compact(weights[member], states, sizes), -(-len(states) // LANES)
-        out = zeros(blocks * outputs, LANES).reshape(blocks, outputs, LANES)
+        own, columns = values[keep * n * most :], blocks * sizes[1] * LANES
         for block in range(blocks):
-            forward(w, w, block * units, (sizes, head, True), hidden, out[block])
+            forward(w, columns, rest, head, own, block, len(states) - block * LANES)
         for sample, place in enumerate(places):
-            for o in range(outputs):
-                results[n, sample, o] = out[u64(place // LANES), o, u64(place % LANES)]
+            for o in range(results.shape[2]):
+                results[n, sample, o] = own[u64(place // LANES), u64(out + o), u64(place % LANES)]
+    return (samples, values) if keep else None
 
 
 @compiled
@@ -84,7 +99,7 @@ def fit(
     squares: Any,
     done: Any,
     members: Any,
-    samples: Any,
+    kept: Any,
     targets: Any,
     sizes: Any,
     head: int,
@@ -92,8 +107,8 @@ def fit(
     rate: float,
 ) -> None:
     """Take `steps` full-batch Adam steps on each network's loss, and count them in `done`."""
-    inputs, units, outputs = sizes
-    first = units * inputs
+    first, outputs, rest = sizes[0] * sizes[1], sizes[-1], _without_inputs(sizes)
+    (samples, values), gradient = kept, zeros(1, weights.shape[1] - first)[0]
     for n, member in enumerate(members):
         states, places = _merge(samples[n])
         blocks, counts = -(-len(states) // LANES), np.bincount(places)
@@ -106,9 +121,9 @@ def fit(
         whole = weights[member], means[member], squares[member]
         w = _compact(whole[0], states, sizes)
         m, v = _compact(whole[1], states, sizes), _compact(whole[2], states, sizes)
-        x, adam = w[: blocks * units * LANES], (done[member], steps, rate)
-        space = workspace(len(w), len(w) - len(x), units, outputs)
-        descend(w, m, v, x, y, share, (sizes, head, True), adam, space)
+        own = values[n * len(values) // len(members) :][:blocks]
+        columns, adam = blocks * sizes[1] * LANES, (done[member], steps, rate)
+        descend((w, m, v, gradient), columns, rest, head, own, y, share, adam)
         coast(whole[0][:first], whole[1][:first], whole[2][:first], *adam)
         for part, compact in enumerate((w, m, v)):
             _exchange(whole[part], compact, states, sizes, True)

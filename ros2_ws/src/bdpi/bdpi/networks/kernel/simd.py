@@ -16,15 +16,16 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 HAS_AVX512 = "+avx512f" in (config.CPU_FEATURES or binding.get_host_cpu_features().flatten())
-# A sum over samples is kept as one register of partial sums until the batch ends.
-PARTIALS = 16 if HAS_AVX512 else 8
-LANES = 8 * PARTIALS  # eight registers hide the latency of two FMA units
-DRAINED = LANES // PARTIALS  # sums that are finished together
+REGISTER = 16 if HAS_AVX512 else 8  # floats in one vector register
+LANES = REGISTER * (4 if HAS_AVX512 else 2)  # four rows of them fill half of the registers
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
-_FUSABLE = ("contract",)  # a multiply and an add may become one FMA; nothing is reordered
+FUSABLE = ("contract",)  # a multiply and an add may become one FMA; nothing is reordered
 
-inlined = njit(forceinline=True, error_model="numpy")
+# For functions that only compiled code calls.
+_INTERNAL = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+internal, inlined = njit(**_INTERNAL), njit(forceinline=True, **_INTERNAL)
+uncounted = njit(_nrt=False, **_INTERNAL)  # allocates nothing, and so counts no references
 
 
 class _Lanes(types.Type):
@@ -41,25 +42,35 @@ class _LanesModel(models.PrimitiveModel):
 _lanes = _Lanes()
 
 
-def _pick(builder: Any, vector: Any, positions: Any) -> Any:
+def shuffle(builder: Any, left: Any, right: Any, positions: Any) -> Any:
+    """Emit a vector of some elements of two others, which are numbered as if joined."""
     mask = ir.Constant(ir.VectorType(_INT, len(positions)), list(positions))
-    return builder.shuffle_vector(vector, vector, mask)
+    return builder.shuffle_vector(left, right, mask)
+
+
+def repeat(builder: Any, scalar: Any, width: int) -> Any:
+    """Emit a vector that holds one float throughout."""
+    single = builder.insert_element(ir.VectorType(_FLOAT, 1)(ir.Undefined), scalar, _INT(0))
+    return shuffle(builder, single, single, [0] * width)
+
+
+def vector_at(builder: Any, data: Any, index: Any, width: int) -> Any:
+    """Emit a pointer to `width` floats, from `data[index]` on."""
+    first = builder.gep(data, [index], inbounds=True)
+    return builder.bitcast(first, ir.VectorType(_FLOAT, width).as_pointer())
 
 
 def _widen(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
     if numba_type == _lanes:
         return value
-    scalar = context.cast(builder, value, numba_type, types.float32)
-    single = builder.insert_element(ir.VectorType(_FLOAT, 1)(ir.Undefined), scalar, _INT(0))
-    return _pick(builder, single, [0] * LANES)
+    return repeat(builder, context.cast(builder, value, numba_type, types.float32), LANES)
 
 
-def _row(context: Any, builder: Any, signature: Any, arguments: Any, width: int) -> Any:
-    """Point at a row of the first argument, a C-ordered float32 array `width` columns wide."""
+def _row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Point at a row of the first argument, a C-ordered float32 array `LANES` columns wide."""
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     row = context.cast(builder, arguments[1], signature.args[1], types.intp)
-    first = builder.gep(data, [builder.mul(row, row.type(width))], inbounds=True)
-    return builder.bitcast(first, ir.VectorType(_FLOAT, width).as_pointer())
+    return vector_at(builder, data, builder.mul(row, row.type(LANES)), LANES)
 
 
 @intrinsic
@@ -73,7 +84,7 @@ def load(typing: Any, array: Any, row: Any) -> Any:
     """Read a row of a [rows, LANES] array."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_row(context, builder, signature, args, LANES), align=4)
+        return builder.load(_row(context, builder, signature, args), align=4)
 
     return _lanes(array, row), emit
 
@@ -83,42 +94,9 @@ def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
     """Write a row of a [rows, LANES] array."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _row(context, builder, signature, args, LANES), align=4)
+        builder.store(args[2], _row(context, builder, signature, args), align=4)
 
     return types.void(array, row, _lanes), emit
-
-
-@intrinsic
-def add_products(typing: Any, sums: Any, row: Any, left: Any, right: Any) -> Any:
-    """Add `left * right`, summed over the lanes, to a row of a [rows, PARTIALS] array."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        pointer = _row(context, builder, signature, args, PARTIALS)
-        total = builder.load(pointer, align=4)
-        factors = args[2], _widen(context, builder, args[3], right)
-        for first in range(0, LANES, PARTIALS):
-            parts = [_pick(builder, factor, range(first, first + PARTIALS)) for factor in factors]
-            total = builder.fadd(total, builder.fmul(*parts, flags=_FUSABLE), flags=_FUSABLE)
-        builder.store(total, pointer, align=4)
-
-    return types.void(sums, row, _lanes, right), emit
-
-
-@intrinsic
-def drain(typing: Any, sums: Any, group: Any, totals: Any) -> Any:
-    """Move the totals of a group of `DRAINED` rows of a [rows, PARTIALS] array into `totals`."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        pointer = _row(context, builder, signature, args, LANES)
-        total = builder.load(pointer, align=4)
-        builder.store(total.type(None), pointer, align=4)
-        while (count := total.type.count) > DRAINED:
-            even, odd = range(0, count, 2), range(1, count, 2)
-            total = builder.fadd(_pick(builder, total, even), _pick(builder, total, odd))
-        into = _row(context, builder, types.void(totals, group), (args[2], args[1]), DRAINED)
-        builder.store(total, into, align=4)
-
-    return types.void(sums, group, totals), emit
 
 
 def _binary(operation: Callable[..., Any]) -> Any:
@@ -136,7 +114,7 @@ def _binary(operation: Callable[..., Any]) -> Any:
 
 
 def _define(operators: tuple[Any, ...], instruction: str) -> None:
-    apply = _binary(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=_FUSABLE))
+    apply = _binary(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=FUSABLE))
 
     def choose(left, right):  # type: ignore[no-untyped-def]  # Numba compares the two signatures
         return (lambda left, right: apply(left, right)) if _lanes in (left, right) else None
