@@ -84,7 +84,7 @@ class RealBase:
         if self.tracker.lost:
             raise self.tracker.lost.with_traceback(None)
         reading = self.tracker.reading
-        if reading.uncertainty > self._task.arena.margin:
+        if max(reading.axis_uncertainty or [reading.uncertainty]) > self._task.arena.margin:
             raise Fault("drift", "odometry may have drifted by the whole margin: home the robot")
         if self.contact:
             self.contact.check_place(reading)
