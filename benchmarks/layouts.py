@@ -6,15 +6,16 @@ import numpy as np
 
 from table_robot.task.file import Task, load_task
 
-LAYOUTS = ("paper", "away", "hidden", "known", "floor", "wheelchair", "edge")
+LAYOUTS = ("paper", "away", "moved", "known", "floor", "wheelchair", "edge")
 NEAREST = 0.2  # m from the start, for a dock that is drawn
 
 
 def layout(name: str, seed: int) -> Task:
     """`paper` is Table, and `away` starts it facing away from the dock.
 
-    `hidden` and `known` draw Table's dock from the whole arena, at any heading. `edge` draws a
-    wheelchair's dock of 5 cm and 0.1 rad within 10 cm of a side of a 3.3 × 2.3 m arena.
+    `moved` draws the hidden dock from the whole of Table, at any heading, and `known` is the same
+    with the agent told where it is. `edge` draws a wheelchair's dock of 5 cm and 0.1 rad within
+    10 cm of a side of a 3.3 × 2.3 m arena.
     """
     shipped = {"floor": "floor", "wheelchair": "wheelchair", "edge": "wheelchair"}
     content, rng = load_task(shipped.get(name, "table")).model_dump(), np.random.default_rng(seed)
@@ -25,7 +26,7 @@ def layout(name: str, seed: int) -> Task:
         arena |= {"width": 3.3, "height": 2.3}
         dock |= {"tolerance": 0.05, "yaw_tolerance": 0.1}
     content["hide_dock"] &= name != "known"
-    while name in ("hidden", "known", "edge"):
+    while name in ("moved", "known", "edge"):
         x, y, yaw = rng.uniform([0, 0, -math.pi], [arena["width"], arena["height"], math.pi])
         inset = min(x, y, arena["width"] - x, arena["height"] - y)
         if math.hypot(x - start["x"], y - start["y"]) > NEAREST and (name != "edge" or inset < 0.1):

@@ -1,10 +1,10 @@
 """Steps until the greedy policy docks alone, through `BDPI(env)` on the kinematic tasks.
 
-python benchmarks/learning.py paper hidden edge --seeds 1000 1020 [--set KEY=VALUE]
+python benchmarks/learning.py paper moved edge --seeds 1000 1020 [--set KEY=VALUE]
 python benchmarks/learning.py edge --start random   # until 95% of random starts dock
 python benchmarks/learning.py paper --no-learn      # the explorer with learning off
 python benchmarks/learning.py paper --planner       # the planner alone, which always drives
-python benchmarks/learning.py hidden --ablation
+python benchmarks/learning.py moved --ablation
 
 `policy` is the first check, of one every 100 steps, at which the greedy policy docks from 18 of 20
 varied starts; with random starts, from 190 of 200, checked every 500 steps. Checks begin after the

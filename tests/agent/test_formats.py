@@ -58,6 +58,7 @@ def test_a_docking_run_opens_whole_and_resumes(tmp_path):
         (50, False),
     ]
     assert main(["report", str(folder)]) == 0
+    assert load_task(folder / "task.yaml").hide_dock
     assert resume(folder, 70) == (60, 60, len(rows))
     assert resume(folder, 80)[:2] == (70, 70)
     assert_kept(folder, steps, rows)

@@ -134,7 +134,10 @@ def parse_task(text: str, source: object) -> Task:
 def load_task(name: str | Path | None = None) -> Task:
     """A shipped task by name, Table by default, or a task file."""
     path = yaml_files.find(str(name or "table"), SHIPPED, "task")
-    task = validate(Task, content := yaml_files.read(path), path)
-    if not (path.name == "task.yaml" and path.with_name("experience.log").exists()):
-        refuse_degrees(content, path)  # but a run's own copy stays as that run began
+    content = yaml_files.read(path)
+    if path.name == "task.yaml" and path.with_name("experience.log").exists():
+        # A run's own copy stays as that run began. In format 1, every dock was hidden.
+        return validate(Task, {"hide_dock": True} | content, path)
+    task = validate(Task, content, path)
+    refuse_degrees(content, path)
     return task
