@@ -28,7 +28,8 @@ def test_the_drift_bound_holds_for_any_errors_within_its_share(moves):
             0, turn * (1 + 0.05 * turn_error)
         )
         bound.add(believed, 0.05 * abs(forward), 0.05 * abs(turn))
-        assert believed.distance_to(true) <= bound.error(believed) + 1e-6
+        errors = believed.distance_to(true), abs(believed.x - true.x), abs(believed.y - true.y)
+        assert all(e <= most + 1e-6 for e, most in zip(errors, bound.errors(believed), strict=True))
 
 
 BASES = {name: load_base(BaseOptions(base=name)) for name in ("turtlebot3", "create3", "whill")}

@@ -76,8 +76,7 @@ class DeadReckoning:
     @property
     def bound(self) -> ErrorBound:
         """How wrong the position may be."""
-        error = self._drift.error(self.pose)
-        return self._frame.bound(self.pose, ErrorBound(error, error, error))
+        return self._frame.bound(self.pose, ErrorBound(*self._drift.errors(self.pose)))
 
     def move(self, change: Pose) -> None:
         """Move on by what the wheels have done."""
