@@ -8,12 +8,13 @@ import pytest
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tuple
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers import TransformObservation
+from gymnasium.wrappers.vector import DictInfoToList
 from hypothesis import given
 from hypothesis import strategies as st
 from stable_baselines3.common.callbacks import StopTrainingOnMaxEpisodes
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from bdpi import BDPI, Explorer
@@ -24,6 +25,7 @@ from helpers.envs import Counting, CountingWithMethod, KeyAndDoor, Matching, Spa
 VECTORS = {
     **{mode.value: partial(SyncVectorEnv, autoreset_mode=mode) for mode in AutoresetMode},
     "processes": partial(AsyncVectorEnv, context="fork"),
+    "info_as_a_list": lambda makers: DictInfoToList(VECTORS["SameStep"](makers)),
     "stable_baselines": DummyVecEnv,
 }
 
@@ -73,6 +75,12 @@ def test_a_grid_of_several_parts_is_learnt_as_its_states_are(tmp_path, space, sh
     BDPI(env).learn(2000).save(tmp_path / "model")
     result = measure(BDPI.load(tmp_path / "model"), env, 1, 0)
     assert (result["mean_return"], result["mean_steps"]) == (1, 18)
+
+
+def test_a_wide_one_hot_code_keeps_its_zeros():
+    learner = BDPI(Spaced(MultiDiscrete([6, 100, 100]), Discrete(3))).learner
+    features = learner.scaling.features(learner.spaces.encode([[1, 3, 4]]))
+    assert np.flatnonzero(learner.scaling.inputs(features)).tolist() == [1, 9, 110]
 
 
 LEAVES = st.one_of(
@@ -177,6 +185,9 @@ IMAGE = Box(0, 255, (36, 36, 3), np.uint8)
         (lambda env: BDPI(env, learning_rate=lambda left: left), "write a number"),
         (lambda env: BDPI(env).learn(1, log_interval=4), "leave it out"),
         (lambda env: BDPI(env).learn(1, StopTrainingOnMaxEpisodes(1)), "write a function"),
+        (lambda env: BDPI(env).learn(1, lambda locals_, globals_: True), "one argument"),
+        (lambda env: BDPI(env).predict(env.reset()), "write obs, info = "),
+        (lambda env: BDPI(VecNormalize(make_vec_env("CartPole-v1"))), "norm_obs=False"),
         (lambda env: BDPI("CartPole-v9"), "cannot make CartPole-v9"),
         (lambda env: BDPI(Spaced(Dict(a=IMAGE, b=Discrete(2)), Discrete(2))), "FilterObservation"),
     ],

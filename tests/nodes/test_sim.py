@@ -1,6 +1,7 @@
 """`bdpi sim`: the two real nodes, as processes."""
 
 import json
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -10,6 +11,9 @@ import psutil
 import pytest
 
 from bdpi.storage import archive
+from bdpi_agent.bags.contents import read_bag
+from bdpi_agent.bags.experience import experience
+from bdpi_agent.options import BagOptions
 from helpers.processes import wait_for
 from helpers.runs import assert_true_to_the_task, episodes, logged, task_file
 
@@ -146,6 +150,16 @@ def test_a_second_process_cannot_share_the_run_folder(processes, tmp_path):
 
 def test_following_random_weights_is_refused(processes):
     assert "no policy to follow" in processes.bdpi("sim", "--no-learn").ends_with(2).err
+
+
+@pytest.mark.parametrize("task", [[], ["--task", "task.yaml"]])
+def test_a_run_of_format_1_resumes_and_its_bag_stays_whole(processes, tmp_path, task):
+    folder = shutil.copytree(Path(__file__).parents[1] / "agent" / "format_1", tmp_path / "run")
+    shutil.copy(folder / "task.yaml", tmp_path)  # out of its folder, it hides no dock
+    processes.bdpi("sim", "--run-dir", folder, "--steps", 90, *task).ends_with(0)
+    bag = read_bag(folder)
+    assert bag.task.hide_dock
+    assert len(experience(bag, bag.task, BagOptions()).steps) == len(logged(folder)) == 90
 
 
 def test_it_trains_from_any_start(processes, tmp_path):

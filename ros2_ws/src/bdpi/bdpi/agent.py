@@ -71,8 +71,9 @@ class BDPI:
         """The environment that it learns in, if any."""
         return self._collector and self._collector.env
 
-    def set_env(self, env: Any) -> None:
+    def set_env(self, env: Any, **unknown: Any) -> None:
         """Go on learning in another environment with the same spaces."""
+        arguments.refuse_unknown(unknown)
         collector = collector_for(arguments.environment(env), self._seed)
         state.require_fit(self.learner.spaces, collector.spaces, "the agent")
         if collector.spaces.goal != self.learner.spaces.goal:
@@ -127,6 +128,12 @@ class BDPI:
         `action_masks` is true for the actions that are allowed.
         """
         spaces = self.learner.spaces
+        if (
+            isinstance(observation, tuple)
+            and isinstance(observation[-1], dict)
+            and not spaces.parts
+        ):
+            raise ValueError("this is all that reset() returns: write obs, info = env.reset()")
         observation, shape = spaces.encode(observation), spaces.shape
         single = observation.shape == shape
         if not single and (not observation.ndim or observation.shape[1:] != shape):

@@ -1,6 +1,7 @@
 """Checking what `BDPI` is called with. A habit from Stable-Baselines3 is told what to write."""
 
 import difflib
+import inspect
 from typing import Any
 
 import gymnasium
@@ -21,6 +22,7 @@ INSTEAD = {
     "learning_starts": "leave it out, as BDPI learns from its first step",
     "reset_num_timesteps": "leave it out, as learn always goes on from the last call",
     "log_interval": "leave it out, and write progress_bar=True to see the progress",
+    "force_reset": "leave it out, as a new environment is always reset",
     "custom_objects": "give the settings to change as keywords",
     **dict.fromkeys(("exploration_fraction", "exploration_initial_eps"), _EXPLORATION),
     **dict.fromkeys(("exploration_final_eps", "ent_coef"), _EXPLORATION),
@@ -66,9 +68,14 @@ def check_settings(settings: dict[str, Any]) -> None:
 
 
 def check_callback(callback: Any) -> None:
-    """Refuse the callback objects of Stable-Baselines3, which need one of its own models."""
-    if callback is not None and not callable(callback):
+    """Refuse the callbacks of Stable-Baselines3, which need one of its own models."""
+    try:
+        if callback is not None:
+            inspect.signature(callback).bind(None)
+    except ValueError:
+        return  # a built-in function may have no signature to look at
+    except TypeError:
         raise ValueError(
-            f"BDPI takes no {type(callback).__name__} as a callback: write a function, which gets "
-            "each step and may return False to stop"
-        )
+            f"BDPI takes no such {type(callback).__name__} as a callback: write a function of one "
+            "argument, which gets each step and may return False to stop"
+        ) from None

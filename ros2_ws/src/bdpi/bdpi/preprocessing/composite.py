@@ -87,8 +87,8 @@ def simplify(
             bounds.append(np.array([leaf.low.ravel(), leaf.high.ravel()], float))
         elif (width := sum(count if count > 2 else 1 for count in part.counts)) > MAX_WIDTH:
             raise ValueError(f"the part {list(part.keys)} has over {MAX_WIDTH:,} choices")
-        else:
-            bounds.append(np.array([np.zeros(width), np.ones(width)]))
+        else:  # scaling maps these bounds to themselves, so a code's many zeros stay zero
+            bounds.append(np.array([[-2.0], [2.0]]).repeat(width, 1))
     return parts, spaces.Box(*np.hstack(bounds), dtype=np.float64)
 
 

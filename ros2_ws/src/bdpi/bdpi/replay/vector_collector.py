@@ -78,7 +78,7 @@ class GymnasiumCollector(VectorCollector):
             if not acting[stream]:  # this call has only reset it
                 builder.begin(obs, mask)
             elif (last_obs := _entry(infos, "final_obs", stream)) is not None:
-                success, last_mask = (_entry(infos["final_info"], key, stream) for key in TOLD)
+                success, last_mask = (_entry(infos, key, stream, "final_info") for key in TOLD)
                 steps.append(builder.finish(last_obs, reward, ends, cut, success, last_mask))
                 builder.begin(obs, mask)
             else:
@@ -100,6 +100,10 @@ class StableBaselinesCollector(VectorCollector):
     """For a `VecEnv` of Stable-Baselines3, which resets a copy within the step that ends it."""
 
     def __init__(self, env: Any, seed: int | None) -> None:
+        if getattr(env, "norm_obs", False):  # which goes on declaring the original space
+            raise ValueError(
+                "BDPI scales observations itself: leave VecNormalize out, or write norm_obs=False"
+            )
         super().__init__(env, Spaces.of(env.observation_space, env.action_space), seed)
         self._asks_for_masks = all(env.env_method("has_wrapper_attr", "action_masks"))
 
@@ -144,8 +148,11 @@ def collector_for(env: Any, seed: int | None) -> Collector:
     return RolloutCollector(env, seed)
 
 
-def _entry(infos: dict[str, Any], key: str, stream: int) -> Any:
-    """One copy's value in Gymnasium's batched `info`, or None."""
+def _entry(infos: Any, key: str, stream: int, within: str = "") -> Any:
+    """One copy's value in Gymnasium's `info`, which is batched or a list, or else None."""
+    if isinstance(infos, list):
+        return (infos[stream][within] if within else infos[stream]).get(key)
+    infos = infos[within] if within else infos
     given = key in infos and (f"_{key}" not in infos or infos[f"_{key}"][stream])
     return infos[key][stream] if given else None
 

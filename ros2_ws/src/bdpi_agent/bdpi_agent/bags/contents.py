@@ -17,7 +17,8 @@ from bdpi_agent.bags.formats.common import Catalogue, Topic
 from bdpi_agent.bags.track import Track
 from table_robot.protocol import contract
 from table_robot.protocol.contract import Result
-from table_robot.task.file import Task, load_task, parse_task
+from table_robot.settings import yaml_files
+from table_robot.task.file import Task, load_task, recorded_task
 
 OURS = {
     contract.MOTION_ODOM: decoding.ODOMETRY,
@@ -67,7 +68,7 @@ class _Body:
 
     def __init__(self) -> None:
         self.pairing, self.results = contract.ResultPairing(), list[Result]()
-        self.tasks: set[str] = set()
+        self.tasks: dict[str, None] = {}  # in order, each once
 
     def keep(self, result: Result | None) -> None:
         if result:
@@ -102,7 +103,7 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
             elif name == contract.MOTION_RESULT:
                 body.keep(body.pairing.add_result(decoding.decode(data, topic.type)))
             elif name == contract.TASK:
-                body.tasks.add(decoding.decode(data, topic.type).data)
+                body.tasks[decoding.decode(data, topic.type).data] = None
         except (struct.error, ValueError):
             unreadable += 1
     if unreadable:
@@ -113,8 +114,9 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
     own = [name for name in rows if [_namespace(name)] == active]
     chosen = _choose(path, own if own and not odom_topic else list(rows), odom_topic)
     body = bodies.get(_namespace(chosen or ""), nobody)
-    tasks = {parse_task(text, f"the task in {path}") for text in body.tasks}
-    if len(tasks) > 1:
+    source = f"the task in {path}"
+    tasks = [recorded_task(yaml_files.parse(text, source), source) for text in body.tasks]
+    if len({task.model_copy(update={"hide_dock": False}) for task in tasks}) > 1:
         raise ValueError(f"{path} holds more than one task: record each in a bag of its own")
     table = np.frombuffer(rows[chosen or ""]).reshape(-1, 7)
     in_arena = frames.get(chosen or "", b"").rstrip(b"\0") == contract.ARENA_FRAME.encode()

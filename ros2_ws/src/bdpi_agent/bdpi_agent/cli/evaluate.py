@@ -46,7 +46,10 @@ def evaluate(options: EvalOptions) -> None:
             noise=options.noise,
         )
     else:
-        raise ValueError(f"{model} does not say which task it learnt: give --task")
+        raise ValueError(
+            f"{model} does not say which task it learnt: give --task if that was a docking task, "
+            "and otherwise evaluate it from Python"
+        )
     with env:
         agent: Policy
         spaces = env.observation_space, env.action_space

@@ -2,7 +2,7 @@
 
 from enum import Enum
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import yaml
 from pydantic import Field, model_validator
@@ -131,13 +131,17 @@ def parse_task(text: str, source: object) -> Task:
     return validate(Task, yaml_files.parse(text, source), source)
 
 
+def recorded_task(content: dict[str, Any], source: object) -> Task:
+    """The task that a run or a bag holds, as it was played. In format 1, every dock was hidden."""
+    return validate(Task, {"hide_dock": True} | content, source)
+
+
 def load_task(name: str | Path | None = None) -> Task:
     """A shipped task by name, Table by default, or a task file."""
     path = yaml_files.find(str(name or "table"), SHIPPED, "task")
     content = yaml_files.read(path)
     if path.name == "task.yaml" and path.with_name("experience.log").exists():
-        # A run's own copy stays as that run began. In format 1, every dock was hidden.
-        return validate(Task, {"hide_dock": True} | content, path)
+        return recorded_task(content, path)
     task = validate(Task, content, path)
     refuse_degrees(content, path)
     return task

@@ -25,7 +25,10 @@ def build(baseline: Baseline, env: Env, seed: int) -> DQN | PPO:
     torch.set_num_threads(1)
     settings: dict[str, Any] = baseline.model_dump(exclude={"name"})
     settings |= {"policy_kwargs": {"net_arch": list(settings.pop("net_arch"))}, "device": "cpu"}
-    image = Spaces.of(env.observation_space, env.action_space).kind == "image"
+    spaces = Spaces.of(env.observation_space, env.action_space)
+    if spaces.first_state or spaces.first_action:
+        raise ValueError(f"{baseline.name} needs Discrete spaces that start at 0, not {spaces}")
+    image = spaces.kind == "image"
     policy, seed = "CnnPolicy" if image else "MlpPolicy", seed % 2**32
     if isinstance(baseline, DQNSettings):
         settings["exploration_fraction"] = settings.pop("exploration_steps") / HORIZON
