@@ -10,7 +10,7 @@ import numpy as np
 from edges import EdgeSeeker, rehearse
 from table_robot.geometry import Pose
 from table_sim.rehearsal.bench import Bench
-from table_sim.rehearsal.failures import Filter, blind, freeze, slide
+from table_sim.rehearsal.failures import Filter, blind, freeze, late_scans, slide
 
 LATEST = 120.0  # seconds of driving within which the sensor fails
 MOST_STEPS = 3000  # after that
@@ -51,6 +51,8 @@ def _at_rest(frozen: Filter) -> Filter:
 SCANNER = {
     "freezes": lambda _: freeze("scan"),
     "repeats its message": lambda _: freeze("scan", "stamp"),
+    "loops over two scans": lambda _: late_scans(2, loop=True),
+    "falls 3 s behind": lambda _: late_scans(15),
     "gives only NaN": lambda _: blind(),
     "gives only zeros": lambda _: blind(0.0),
     "gives only infinity": lambda _: blind(math.inf),

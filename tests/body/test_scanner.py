@@ -1,6 +1,7 @@
 """The scanner stops the robot before obstacles, and when it cannot be trusted to see them."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from table_robot.options import BaseOptions
 from table_robot.protocol.contract import nanoseconds, read_pose
 from table_robot.safety.collision import LaserScan, Obstacles
 from table_robot.task.file import Outcome
-from table_sim.rehearsal.failures import blind, freeze
+from table_sim.rehearsal.failures import blind, freeze, freeze_sector, late_scans
 
 
 def showing(scan):
@@ -106,6 +107,8 @@ def test_the_simulated_scanner_measures_from_its_mounting_and_misses_beams(bench
         (showing(LaserScan([2.0] * 9, 0, math.nan)), "blind_scan"),
         (showing(LaserScan([2.0] * 9, 0, 0)), "blind_scan"),
         (freeze("scan"), "frozen_scan"),
+        (late_scans(2, loop=True), "frozen_scan"),
+        (late_scans(15), "frozen_scan"),
         (freeze("stamp"), "stale_scan"),
     ],
 )
@@ -154,9 +157,29 @@ def test_a_blind_scanner_keeps_it_from_being_homed(bench):
         made.home_and_arm()
 
 
-def test_an_empty_hall_is_no_fault(bench):
+def test_a_frozen_sector_ahead_stops_it_while_the_rest_is_live(bench):
+    reason, room = drive_at_a_post(bench(task="floor"), 0.4, freeze_sector(math.pi / 2))
+    assert reason == "frozen_scan"
+    assert room > 0
+
+
+@pytest.mark.parametrize("task", ["table", "floor"])
+def test_arming_again_does_not_forget_what_a_dead_scanner_saw(bench, task):
+    made = bench(task=task)
+    assert drive_at_a_post(made, 0.25, blind(math.inf))[0] == "blind_scan"
+    stood = made.true_pose
+    with suppress(Fault):
+        made.body.arm()
+    made.body.start = stood.moved(0.3)
+    made.wait(5)
+    assert made.body.fault.reason == "blind_scan"
+    assert made.true_pose.distance_to(stood) < 0.02
+
+
+@pytest.mark.parametrize("open_space", [math.inf, 8.0, 9.0])
+def test_an_empty_hall_is_no_fault(bench, open_space):
     made = bench(armed=False)
-    made.filters["scanner"] = blind(math.inf)
+    made.filters["scanner"] = blind(open_space)
     made.home_and_arm()
     assert {step(made, FORWARD)[-1].outcome for _ in range(20)} == {Outcome.RUNNING}
 

@@ -65,6 +65,8 @@ class RealBase:
         """Take a laser scan."""
         assert self.scanner
         self.scanner.on_scan(scan, stamp, self._clock(), self.read().odometry)
+        if not self.homed:  # odometry may have jumped, so it places nothing
+            self.scanner.forget()
 
     def on_contact(self, docked: bool | None, stamp: float = 0.0) -> None:
         """Take the dock's signal, or None for a message that does not tell."""

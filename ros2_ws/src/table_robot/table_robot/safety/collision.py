@@ -32,7 +32,8 @@ class Obstacles:
     """The returns of one scan, as points about the turning centre.
 
     As in REP 117, +inf says that a beam met nothing and -inf that it met something too near.
-    NaN and zero say nothing at all, although many scanners also give them for open space.
+    A range of `range_max` or more also says that it met nothing. NaN and zero say nothing at all,
+    although many scanners also give them for open space.
     """
 
     def __init__(self, mounting: Scan, scan: LaserScan) -> None:
@@ -49,7 +50,7 @@ class Obstacles:
         self._angles = mounting.yaw + scan.angle_min + scan.angle_increment * np.arange(len(ranges))
         self._answered = distances >= nearest
         self._own = self._answered & (distances < mounting.min_range)
-        self._returns = returns = self._answered & ~self._own & np.isfinite(distances)
+        self._returns = returns = self._answered & ~self._own & (distances < farthest)
         self.points: Points = self.origin + distances[returns] * np.exp(1j * self._angles[returns])
         if not self.complaint and not (self._answered & ~self._own).any():
             self.complaint = "no beam has a return"

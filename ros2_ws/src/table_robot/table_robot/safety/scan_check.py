@@ -12,10 +12,12 @@ from table_robot.localisation.motion_history import MotionHistory
 from table_robot.safety.collision import SWEEP, LaserScan, Obstacles, Points, in_the_way
 from table_robot.safety.freshness import Freshness
 from table_robot.safety.obstacle_memory import ObstacleMemory
+from table_robot.safety.scan_motion import ScanMotion
 
 MOVED, TURNED = 0.01, 0.05  # in m and rad, after which a scan cannot be the same
 SHARP_TURN = 0.15  # radians in one sweep, past which a scan is too smeared to be remembered
 DRIVING = 1.0  # seconds after a command in which scans are remembered; people may be about later
+WELL_SEEN = 0.25  # share of the beams whose returns cannot all go out of range between two scans
 UNSEEN_MARGIN = 0.05  # metres kept from a point that is only remembered
 
 
@@ -24,7 +26,7 @@ class ScanCheck:
 
     def __init__(self, mounting: Scan, limits: Limits, moves: MotionHistory) -> None:
         self._mounting, self._limits, self._moves = mounting, limits, moves
-        self._freshness, self._memory = Freshness(), ObstacleMemory()
+        self._freshness, self._memory, self._motion = Freshness(), ObstacleMemory(), ScanMotion()
         self.obstacles: Obstacles | None = None  # of the last scan that was news
         self._seen_at = Pose(0, 0, 0)  # where that scan's content first came
         self._points: Points = np.zeros(0, complex)
@@ -35,6 +37,7 @@ class ScanCheck:
     def forget(self) -> None:
         """Drop what is only remembered, for when a person has had a look."""
         self._memory.clear()
+        self._motion.forget()
         self._unseen = self._long_unseen = np.zeros(0, complex)
         self._driven_at = -math.inf
 
@@ -47,6 +50,10 @@ class ScanCheck:
             shift = odometry.seen_from(self._seen_at)
             if math.hypot(shift.x, shift.y) > MOVED or abs(shift.yaw) > TURNED:
                 reason, complaint = "frozen_scan", "it stays the same while the robot moves"
+        if not complaint and self._motion.stands_still(new, odometry):
+            reason, complaint = "frozen_scan", "its returns do not move as the robot does"
+        if last and len(last.points) > WELL_SEEN * len(last.ranges) and not len(new.points):
+            complaint = complaint or "all its returns have vanished at once"
         if not self._freshness.take(now, stamp, complaint):
             self._reason = reason if self._freshness.complaint == complaint else "stale_scan"
             return
@@ -66,6 +73,7 @@ class ScanCheck:
         within, topic = self._mounting.stale_after, self._mounting.topic
         if now - self._freshness.fresh_at > within:
             if complaint := self._freshness.why_stale(now, within):
+                self._motion.forget()  # or wheels that have slipped would count against it for ever
                 raise Fault(self._reason, f"the scan on {topic} is of no use: {complaint}")
             raise Fault("stale_scan", f"no recent scan on {topic} (`scan: off` does without)")
 
@@ -73,8 +81,9 @@ class ScanCheck:
         """Raise a fault if this motion is not known to be free. `linear` is zero for a turn."""
         try:
             self._check_path(linear, now, odometry)
-        except Fault:
-            self.forget()
+        except Fault as fault:
+            if fault.reason == "obstacle":  # which a person may now take away
+                self.forget()
             raise
         self._driven_at = now
 

@@ -4,11 +4,14 @@ Each begins to fail with the first report that it is given.
 """
 
 import math
+from collections import deque
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from table_robot.geometry import Pose, wrap
+from table_robot.safety.collision import LaserScan
 from table_sim.rehearsal.base import Report
 
 Filter = Callable[[Report], Report]
@@ -45,8 +48,37 @@ def blind(value: float = math.nan, towards: float = 0.0, width: float = math.tau
         scan = report.scan
         assert scan
         ranges = np.array(scan.ranges)
-        angles = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
-        ranges[np.cos(angles - towards) >= math.cos(width / 2)] = value
+        ranges[_in_sector(scan, towards, width)] = value
         return report._replace(scan=scan._replace(ranges=ranges))
 
     return blinded
+
+
+def late_scans(delay: int, loop: bool = False) -> Filter:
+    """Each scan is so many scans old or, with `loop`, the first so many come again and again."""
+    scans: deque[Any] = deque(maxlen=delay)
+
+    def delayed(report: Report) -> Report:
+        scans.append(scans[0] if loop and len(scans) == delay else report.scan)
+        return report._replace(scan=scans[0])
+
+    return delayed
+
+
+def freeze_sector(width: float) -> Filter:
+    """The beams in this angle about the scanner's own zero keep their ranges."""
+    first: list[Any] = []
+
+    def frozen(report: Report) -> Report:
+        scan = report.scan
+        assert scan
+        first[:] = first or [scan.ranges]
+        ranges = np.where(_in_sector(scan, 0.0, width), first[0], scan.ranges)
+        return report._replace(scan=scan._replace(ranges=ranges))
+
+    return frozen
+
+
+def _in_sector(scan: LaserScan, towards: float, width: float) -> Any:
+    angles = scan.angle_min + scan.angle_increment * np.arange(np.size(scan.ranges))
+    return np.cos(angles - towards) >= math.cos(width / 2)
