@@ -20,6 +20,6 @@ environments:
     solved: {mean_return: 0.6, episodes: 50}
 algorithms:
   default:
-  no pooling: {use: default, set: {pooling: 0}}
-  no tally: {use: default, set: {tally: false}}
-  no sharpness: {use: default, set: {sharpness: 1}}
+  no shared prior: {use: default, set: {pooling: 0}}
+  no tabular model: {use: default, set: {tally: false}}
+  temperature 1: {use: default, set: {sharpness: 1}}

@@ -1,4 +1,4 @@
-# The peers' settings are those of RL Baselines3 Zoo (Raffin and others). Its PPO runs 16 copies of
+# The baselines' settings are those of RL Baselines3 Zoo (Raffin and others). Its PPO runs 16 copies of
 # the environment for 1,024 steps each, which is one rollout of 16,384 here.
 seeds: 3
 environments:

@@ -13,4 +13,4 @@ algorithms:
   default:
   no successes: {use: default, set: {success_share: 0}}
   no recent steps: {use: default, set: {recent_share: 0}}
-  no dither: {use: default, set: {dither: 0}}
+  no epsilon: {use: default, set: {dither: 0}}
