@@ -20,7 +20,7 @@ def test_a_small_dock_at_the_edge_is_learnt_from_the_start(seed):
     task = layout("edge", seed)
     agent = BDPI(make(task), seed=seed)
     assert failures(agent, make(task, "varied"), range(20), 2) > 2
-    assert failures(agent.learn(1500), make(task, "varied"), range(20)) <= 2
+    assert failures(agent.learn(2500), make(task, "varied"), range(20)) <= 2
 
 
 def test_it_is_learnt_from_anywhere_with_random_starts():

@@ -50,7 +50,7 @@ class ScanCheck:
             shift = odometry.seen_from(self._seen_at)
             if math.hypot(shift.x, shift.y) > MOVED or abs(shift.yaw) > TURNED:
                 reason, complaint = "frozen_scan", "it stays the same while the robot moves"
-        if not complaint and self._motion.stands_still(new, odometry):
+        if not complaint and self._motion.stands_still(new, odometry, now):
             reason, complaint = "frozen_scan", "its returns do not move as the robot does"
         if last and len(last.points) > WELL_SEEN * len(last.ranges) and not len(new.points):
             complaint = complaint or "all its returns have vanished at once"

@@ -15,37 +15,56 @@ from table_robot.safety.collision import Obstacles, Points
 CHANGE = 0.025  # metres by which a beam's range must be due to change, to tell anything
 FEWEST_BEAMS = 8  # that tell
 UNMOVED, MOST_UNMOVED = 0.3, 0.7  # share of the change that was due; share of the beams that tell
+ODOMETRY_LAG = 0.3  # seconds by which odometry may be older than a scan
 AHEAD = math.radians(30)  # to each side of the way that the robot drives
 
 
 class ScanMotion:
-    """Compares each scan with the last one that was seen to have moved."""
+    """Compares each scan with the last one that was seen to have moved.
+
+    Odometry may be late, so that scan was taken somewhere between two poses. Only a change that is
+    due from both of them tells anything.
+    """
 
     def __init__(self) -> None:
-        self._reference: tuple[Points, Pose] | None = None
+        self.forget()
 
     def forget(self) -> None:
         """Begin anew, as odometry says nothing of a robot that was carried."""
-        self._reference = None
+        self._keep(np.zeros(0, complex), Pose(0, 0, 0), 0.0)
 
-    def stands_still(self, scan: Obstacles, odometry: Pose) -> bool:
+    def stands_still(self, scan: Obstacles, odometry: Pose, now: float) -> bool:
         """Whether the whole scan, or the part that the robot drives into, has failed to move."""
         if not len(scan.points):
             return False
-        points, pose = self._reference = self._reference or (scan.points, odometry)
-        shift, rays = odometry.seen_from(pose), scan.points - scan.origin
-        expected = (points - complex(shift.x, shift.y)) * cmath.rect(1, -shift.yaw)
-        before, due = (_ranges_towards(rays, each - scan.origin) for each in (points, expected))
-        tells = abs(due - before) > CHANGE
-        unmoved = tells & (abs(abs(rays) - before) < UNMOVED * abs(due - before))
+        if not len(self._points):
+            self._keep(scan.points, odometry, now)
+        if self._late_at - self._taken_at < ODOMETRY_LAG:
+            self._late_pose, self._late_at = odometry, now
+        rays, shift = scan.points - scan.origin, odometry.seen_from(self._early_pose)
+        before = _ranges_towards(rays, self._points - scan.origin)
+        early, late = (
+            _ranges_towards(rays, self._seen_after(each) - scan.origin)
+            for each in (shift, odometry.seen_from(self._late_pose))
+        )
+        due = np.minimum(abs(early - before), abs(late - before))
+        tells = due > CHANGE
+        unmoved = tells & (abs(abs(rays) - before) < UNMOVED * due)
         ahead = abs(np.angle(rays * math.copysign(1, shift.x))) < AHEAD
         counts = [(tells[part].sum(), unmoved[part].sum()) for part in (ahead, slice(None))]
         if any(told >= FEWEST_BEAMS and still > MOST_UNMOVED * told for told, still in counts):
             return True
         enough_ahead, enough = (told >= FEWEST_BEAMS for told, _ in counts)
         if enough_ahead or (enough and max(map(abs, shift)) > 4 * CHANGE):
-            self._reference = scan.points, odometry
+            self._keep(scan.points, odometry, now)
         return False
+
+    def _keep(self, points: Points, odometry: Pose, now: float) -> None:
+        self._points, self._early_pose, self._late_pose = points, odometry, odometry
+        self._taken_at = self._late_at = now
+
+    def _seen_after(self, shift: Pose) -> Points:
+        return (self._points - complex(shift.x, shift.y)) * cmath.rect(1, -shift.yaw)
 
 
 def _ranges_towards(rays: Points, others: Points) -> np.ndarray:
