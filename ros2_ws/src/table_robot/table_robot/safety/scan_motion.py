@@ -26,6 +26,9 @@ class ScanMotion:
     due from both of them tells anything.
     """
 
+    _taken_at: float
+    _late_at: float
+
     def __init__(self) -> None:
         self.forget()
 
