@@ -14,6 +14,7 @@ from bdpi import BDPI
 STEPS = 1000
 
 if __name__ == "__main__":
+    BDPI("FrozenLake8x8-v1").learn(STEPS)  # compiles the kernels
     for states in (64, 1000, 5000, 100_000, 1_000_000):
         lake = TransformObservation(gymnasium.make("FrozenLake8x8-v1"), int, Discrete(states))
         agent, began = BDPI(lake).learn(STEPS // 10), time.process_time()

@@ -28,6 +28,7 @@ class Simulator(BodyNode):
         self._epoch = time.time_ns()  # so that no two starts share a stamp
         settings = BodySettings(TAKEOVER if self._realtime else 0.0)
         super().__init__(node, Body(task, self.world, self.world.now, settings), self._stamp)
+        self._time = Clock()
         self._clock = node.create_publisher(Clock, "/clock", messages.RELIABLE)
         steady_timer(node, CONTROL_PERIOD if self._realtime else 0.2, self._on_timer)
         rng = np.random.default_rng([options.seed or 0, 1])  # apart from the world's
@@ -65,7 +66,8 @@ class Simulator(BodyNode):
         self._publish_state(self.world.read())
 
     def _publish_state(self, reading: Reading) -> None:
-        self._clock.publish(Clock(clock=messages.stamp(self._stamp())))
+        self._time.clock = messages.stamp(self._stamp())
+        self._clock.publish(self._time)
         self.publish_odometry(reading)
 
 

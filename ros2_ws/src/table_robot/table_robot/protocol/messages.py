@@ -60,3 +60,11 @@ def result_message(time: Time, result: Result) -> DiagnosticArray:
     """The half of a result that goes on `motion/result`."""
     values = contract.result_values(result).items()
     return status_message(time, "motion", DiagnosticStatus.OK, result.outcome.value, values)
+
+
+def write_result(message: DiagnosticArray, time: Time, result: Result) -> None:
+    """Fill in an earlier `result_message` again, which is much quicker than making one."""
+    message.header.stamp, status = time, message.status[0]
+    status.message = result.outcome.value
+    for pair, value in zip(status.values, contract.result_values(result).values(), strict=True):
+        pair.value = str(value)

@@ -42,6 +42,7 @@ class BodyNode(Shell):
         )
         self._running, self._at_rest = messages.odometry_message(), messages.odometry_message()
         self._newest: deque[tuple[int, Result]] = deque(maxlen=2)
+        self._values: DiagnosticArray | None = None
         self._sent_at = 0.0
         self._gamepads = Gamepads(time.monotonic, body.take_over, self.on_deadman)
         self._reported: Fault | None = None
@@ -114,7 +115,10 @@ class BodyNode(Shell):
         """Publish both halves of a result."""
         messages.write_odometry(self._at_rest, stamp, result.pose)
         self._pose.publish(self._at_rest)
-        self._result.publish(messages.result_message(self._at_rest.header.stamp, result))
+        header_stamp = self._at_rest.header.stamp
+        self._values = self._values or messages.result_message(header_stamp, result)
+        messages.write_result(self._values, header_stamp, result)
+        self._result.publish(self._values)
         self._sent_at = time.monotonic()
 
     def _repeat(self) -> None:
