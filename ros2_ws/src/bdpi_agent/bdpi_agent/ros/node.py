@@ -100,12 +100,13 @@ class AgentNode(Shell):
         self._agent = Agent(run, task, options.steps)
         self._progress, self._task = Progress(run, self._agent.trail), task
         self._heard_at, self.done = time.monotonic(), self._agent.finished
+        # The executor serves subscriptions in this order, so a result goes before mere recording.
+        self._subscribe(Odometry, contract.MOTION_ODOM, self._on_pose, messages.LATCHED)
+        self._subscribe(DiagnosticArray, contract.MOTION_RESULT, self._on_values, messages.LATCHED)
         if not (options.no_record or self.done):
             self._recorder = Recorder(run.folder / layout.BAG, self._node.get_namespace())
             self._recorder.add(contract.TASK, serialize_message(message))
             self._subscribe(Odometry, contract.ODOM, self._on_odometry, messages.RELIABLE)
-        self._subscribe(Odometry, contract.MOTION_ODOM, self._on_pose, messages.LATCHED)
-        self._subscribe(DiagnosticArray, contract.MOTION_RESULT, self._on_values, messages.LATCHED)
 
     def _on_odometry(self, data: bytes) -> None:
         """It is only recorded, so no more is deserialised than the header that it begins with."""
