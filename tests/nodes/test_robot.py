@@ -53,7 +53,10 @@ def test_each_input_stops_and_disarms_the_robot(processes, probe):
         if reason in ("estop", "hazard"):
             time.sleep(0.1)
             assert reason in probe.call("/robot/arm").message
-        ranges.clear()
+        if ranges:  # the driver believes the newest scan, until the rehearsal's own replace it
+            ranges.clear()
+            scans = probe.watch(LaserScan, "/scan", ANY_PUBLISHER)
+            wait_for(lambda: sum(len(scan.ranges) > 1 for scan in list(scans)) >= 2)  # noqa: B023
         for switch in (estop, hazard):
             switch.publish(Bool(data=False))
 
