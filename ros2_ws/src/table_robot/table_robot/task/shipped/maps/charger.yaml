@@ -1,0 +1,6 @@
+image: charger.png
+resolution: 0.02
+origin: [-0.2, -0.2, 0.0]
+negate: 0
+occupied_thresh: 0.65
+free_thresh: 0.196
