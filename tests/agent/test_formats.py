@@ -1,7 +1,7 @@
 """What earlier releases stored. The files were made by those releases, and must never be remade.
 
-`format_1` is from `bdpi sim --steps 60`, and `format_1_gymnasium` from `bdpi train` and
-`BDPI.save`, all with tiny networks.
+`format_1` and `format_2` are from `bdpi sim --steps 60`, and `format_1_gymnasium` from
+`bdpi train`, all with tiny networks. The models beside them are from `BDPI.save`.
 """
 
 import shutil
@@ -21,6 +21,7 @@ from bdpi_agent.options import BagOptions, RunOptions
 from bdpi_agent.runs.episodes import read_csv
 from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.opening import open_run
+from bdpi_agent.training.environments import make_env
 from helpers.runs import changed_task, episodes, logged
 from table_robot.task.file import load_task
 
@@ -32,7 +33,7 @@ def resume(folder, steps):
     task = load_task(folder / "task.yaml")
     with closing(open_run(RunOptions(run_dir=str(folder)), Problem.of(task))) as run:
         state = run.steps, run.learner.updates, run.episodes.count
-        play(run, gymnasium.make("bdpi/Table-v0", task=task), lambda: run.steps < steps)
+        play(run, make_env("bdpi/Table-v0", task=task), lambda: run.steps < steps)
     return state
 
 
@@ -64,6 +65,22 @@ def test_a_docking_run_opens_whole_and_resumes(tmp_path):
     assert_kept(folder, steps, rows)
     assert (logged(folder)["pose"] == logged(folder)["next_obs"]).all()
     assert np.flatnonzero(logged(folder)["failure"]).tolist() == [24, 49]
+
+
+def test_a_run_of_format_2_opens_whole_with_its_bag_and_its_model(tmp_path):
+    folder = shutil.copytree(HERE / "format_2", tmp_path / "run")
+    rows, steps, bag = episodes(folder), logged(folder), read_bag(folder)
+    for model in (folder, folder / "model.safetensors"):
+        policy = BDPI.load(model).learner.probabilities(np.array([[0.3, 0.4, 0.5]]))
+        assert policy[0] == pytest.approx([0.38538, 0.38470, 0.22992], abs=1e-4)
+        options = RunOptions(run_dir=str(tmp_path / f"from {model.name}"), model=str(model))
+        open_run(options, Problem.of(load_task())).close()
+    assert bag.task == load_task(folder / "task.yaml")
+    assert (experience(bag, bag.task, BagOptions()).steps["next_obs"] == steps["next_obs"]).all()
+    assert [each.total_steps for each in read_csv(folder)] == [25, 50]
+    assert resume(folder, 80) == (60, 60, 2)
+    assert len(logged(folder)) == 80
+    assert_kept(folder, steps, rows)
 
 
 @pytest.mark.parametrize("name", ["checkpoint.safetensors", "episodes.csv", "experience.log"])

@@ -1,0 +1,44 @@
+version: '1'
+id: da8f2129e8af4b33bbb6019b51b8fde0
+env_id: ''
+env_arguments: {}
+seed: 0
+preset: default
+model: ''
+bags: []
+imported_steps: 0
+learner:
+  critics: 1
+  critic_iterations: 3
+  fit_steps: 2
+  batch_size: 128
+  buffer_size: 200000
+  critic_rate: 1.0
+  actor_rate: 0.3
+  trust_region: 0.0
+  actor: cpi
+  noise: 0.0
+  mask_share: 1.0
+  update_every: 1
+  gamma: 0.99
+  learning_rate: 0.002
+  hidden:
+  - 4
+  n_step: 5
+  averaging: 0.997
+  scale_observations: true
+  octaves: 3
+  zoom: 0.0
+  return_scale: 5.0
+  sharpness: 3.0
+  success_share: 0.4
+  recent_share: 0.25
+  imagined_share: 0.4
+  imagined_scatter: 0.03
+  tally: true
+  pooling: 10.0
+  search_steps: 100000
+  search_margin: 0.2
+  dither: 100
+  led_episodes: 3
+  patience: 1.5
