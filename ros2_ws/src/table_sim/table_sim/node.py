@@ -14,7 +14,7 @@ from table_robot.options import SimulatorOptions
 from table_robot.protocol import messages
 from table_robot.ros.body_node import BodyNode
 from table_robot.ros.process import run_node, steady_timer
-from table_robot.task.file import load_task
+from table_robot.task.file import arena_only, load_task
 from table_robot.task.starts import draw_start
 from table_sim.physics.world import World
 
@@ -23,7 +23,7 @@ class Simulator(BodyNode):
     """In lock step, time moves only while a step does. In real time it follows the wall clock."""
 
     def __init__(self, node: Node, options: SimulatorOptions) -> None:
-        task, self._realtime = load_task(options.task), options.realtime
+        task, self._realtime = arena_only(load_task(options.task)), options.realtime
         self.world = World(task, options.seed or 0, options.slip, options.noise, options.gui)
         self._epoch = time.time_ns()  # so that no two starts share a stamp
         settings = BodySettings(TAKEOVER if self._realtime else 0.0)

@@ -18,7 +18,7 @@ from bdpi_agent.bags.track import Track
 from table_robot.protocol import contract
 from table_robot.protocol.contract import Result
 from table_robot.settings import yaml_files
-from table_robot.task.file import Task, load_task, recorded_task
+from table_robot.task.file import Task, arena_only, load_task, recorded_task
 
 OURS = {
     contract.MOTION_ODOM: decoding.ODOMETRY,
@@ -48,7 +48,7 @@ class Contents:
 
     def task_for(self, name: str | None) -> Task | None:
         """The task that a user names, or else the recorded one."""
-        return load_task(name) if name else self.task
+        return arena_only(load_task(name)) if name else self.task
 
     def require_odometry(self) -> None:
         """Refuse a bag that has no pose to learn from or to show."""
@@ -115,7 +115,9 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
     chosen = _choose(path, own if own and not odom_topic else list(rows), odom_topic)
     body = bodies.get(_namespace(chosen or ""), nobody)
     source = f"the task in {path}"
-    tasks = [recorded_task(yaml_files.parse(text, source), source) for text in body.tasks]
+    tasks = [
+        arena_only(recorded_task(yaml_files.parse(text, source), source)) for text in body.tasks
+    ]
     if len({task.model_copy(update={"hide_dock": False}) for task in tasks}) > 1:
         raise ValueError(f"{path} holds more than one task: record each in a bag of its own")
     table = np.frombuffer(rows[chosen or ""]).reshape(-1, 7)

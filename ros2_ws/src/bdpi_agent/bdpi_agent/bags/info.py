@@ -6,7 +6,7 @@ from typing import Any
 from bdpi_agent.bags.contents import Contents, read_bag
 from bdpi_agent.bags.placement import UNPLACED, is_placed
 from bdpi_agent.options import BagInfoOptions
-from table_robot.task.file import load_task
+from table_robot.task.file import arena_only, load_task
 
 NO_TASK = (
     "the task is not known, so transitions only measure the whole path, in steps as large as "
@@ -70,6 +70,6 @@ def _learnable(bag: Contents, options: BagInfoOptions) -> dict[str, Any]:
         counts = {"transitions": len(steps), "dockings": dockings}
         return counts | {"left_out": left_out, "warnings": warnings}
     warning = f"transitions are counted along the whole path; to learn, {UNPLACED}"
-    measure = task or load_task("table")
+    measure = task or arena_only(load_task("table"))
     count = sum(count_steps(poses, measure) for _, poses in bag.track.pieces())
     return {"transitions": count, "warnings": [*bag.warnings, warning if task else NO_TASK]}

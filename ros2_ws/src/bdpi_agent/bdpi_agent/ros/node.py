@@ -26,7 +26,7 @@ from bdpi_agent.training.trainers import Background, LockStep
 from table_robot.protocol import contract, messages
 from table_robot.protocol.contract import Result
 from table_robot.ros.process import Shell, run_node, steady_timer
-from table_robot.task.file import Task, parse_task
+from table_robot.task.file import Task, arena_only, parse_task
 
 try:
     from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
@@ -86,7 +86,7 @@ class AgentNode(Shell):
         self._node.create_subscription(kind, topic, take, qos, event_callbacks=events, raw=True)
 
     def _on_task(self, message: String) -> None:
-        task, options = parse_task(message.data, "the body's task"), self._options
+        task, options = arena_only(parse_task(message.data, "the body's task")), self._options
         if self._task:
             if changes := differences(self._task, task):
                 raise ValueError(f"the body has changed its task; in this run {changes}")

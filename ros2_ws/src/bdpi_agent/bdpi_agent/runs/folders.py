@@ -20,7 +20,7 @@ from bdpi_agent.runs.journal import write_checkpoint
 from bdpi_agent.runs.log import open_log
 from table_robot.settings import yaml_files
 from table_robot.settings.validation import validate
-from table_robot.task.file import Task, load_task
+from table_robot.task.file import Task, arena_only, load_task
 from table_robot.task.observations import spaces_of
 
 
@@ -141,7 +141,7 @@ def _check(folder: Path, stored: archive.Archive, problem: Problem) -> Identity:
     if (identity.env_id, bool(task)) != (problem.env_id, bool(problem.task)):
         raise ValueError(f"{folder} is a run on {identity.env_id or 'a docking task'}")
     if task and problem.task:
-        if changes := differences(task, load_task(folder / layout.TASK)):
+        if changes := differences(task, arena_only(load_task(folder / layout.TASK))):
             raise ValueError(
                 f"{folder / layout.TASK} does not match the checkpoint, where {changes}"
             )

@@ -27,7 +27,9 @@ def read_model(name: str, spaces: Spaces) -> archive.Archive:
     fitted, own = state.for_spaces(stored, spaces, path), state.stored_spaces(stored).meaning
     if spaces.meaning.actions and not own.actions:
         tasks = map(file.load_task, file.SHIPPED.glob("*.yaml"))
-        shipped = [Spaces.of(*spaces_of(task)).meaning for task in tasks]
+        shipped = [
+            Spaces.of(*spaces_of(task)).meaning for task in tasks if isinstance(task, file.Task)
+        ]
         if "run" in stored.about or not own.low or spaces.meaning not in shipped:
             raise ValueError(
                 f"{path} does not say what its actions mean. If it learnt this very task, store "

@@ -8,7 +8,7 @@ from table_robot.bases.base import Limits
 from table_robot.bases.profile_files import read_profile
 from table_robot.options import BaseOptions
 from table_robot.settings.validation import Strict, validate
-from table_robot.task.file import Task, load_task
+from table_robot.task.file import Task, arena_only, load_task
 
 Topic = Annotated[str, Field(pattern=r"^/?[A-Za-z]\w*(/[A-Za-z_]\w*)*$")]
 
@@ -187,6 +187,6 @@ def load_base(options: BaseOptions) -> tuple[Profile, Task]:
             "topic": options.localiser
         }
     profile = validate(Profile, values, options.base)
-    task = load_task(options.task or profile.task)
+    task = arena_only(load_task(options.task or profile.task))
     deadman = profile.deadman or bool(profile.port) or task.robot == "wheelchair"
     return profile.model_copy(update={"deadman": deadman}), task

@@ -15,7 +15,7 @@ from std_srvs.srv import Trigger
 from table_robot.options import NodeOptions
 from table_robot.protocol import contract, messages
 from table_robot.ros.process import Shell, run_node, steady_timer
-from table_robot.task.file import Task, parse_task
+from table_robot.task.file import Task, arena_only, parse_task
 
 HELP = "arrows or 0-9: take a step   h: home   a: arm   space: disarm   r: reset stops   q: quit"
 ARROWS = {"A": (1, 0), "B": (-1, 0), "C": (0, -1), "D": (0, 1)}  # by the last byte of the key
@@ -50,7 +50,7 @@ class Teleop(Shell):
             termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, self._terminal)
 
     def _on_task(self, message: String) -> None:
-        self._task = parse_task(message.data, "the body's task")
+        self._task = arena_only(parse_task(message.data, "the body's task"))
         print("   ".join(f"{n}: {a.name}" for n, a in enumerate(self._task.actions)), flush=True)
 
     def _on_status(self, message: DiagnosticArray) -> None:

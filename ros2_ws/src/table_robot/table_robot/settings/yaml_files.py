@@ -37,10 +37,10 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def parse(text: str | bytes, source: object) -> dict[str, Any]:
+def parse(text: str | bytes, source: object, limit: int = MAX_BYTES) -> dict[str, Any]:
     """The mapping in a YAML text. Errors begin with `source`."""
-    if len(text) > MAX_BYTES:
-        raise ValueError(f"{source}: larger than {MAX_BYTES:,} bytes")
+    if len(text) > limit:
+        raise ValueError(f"{source}: larger than {limit:,} bytes")
     try:
         content = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:

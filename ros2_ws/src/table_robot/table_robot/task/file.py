@@ -8,12 +8,12 @@ import yaml
 from pydantic import Field, model_validator
 
 from table_robot.geometry import Pose
-from table_robot.settings import yaml_files
 from table_robot.settings.validation import Strict, validate
 from table_robot.task.angles import refuse_degrees
+from table_robot.task.content import SHIPPED as SHIPPED
+from table_robot.task.content import find_task, is_room, parse_content, read_content
+from table_robot.task.room import RoomTask
 from table_robot.task.world import Arena, Dock, Start
-
-SHIPPED = Path(__file__).with_name("shipped")
 
 
 class Outcome(str, Enum):
@@ -126,22 +126,48 @@ class Task(Strict):
         return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False)
 
 
-def parse_task(text: str, source: object) -> Task:
-    """The task in a YAML text."""
-    return validate(Task, yaml_files.parse(text, source), source)
+AnyTask = Task | RoomTask
 
 
-def recorded_task(content: dict[str, Any], source: object) -> Task:
+def parse_task(text: str, source: object) -> AnyTask:
+    """The task in a YAML text, as `to_yaml` writes it. It names no other file."""
+    return _build(parse_content(text, source), source)
+
+
+def recorded_task(content: dict[str, Any], source: object) -> AnyTask:
     """The task that a run or a bag holds, as it was played. In format 1, every dock was hidden."""
-    return validate(Task, {"hide_dock": True} | content, source)
+    return _build(content if is_room(content) else {"hide_dock": True} | content, source)
 
 
-def load_task(name: str | Path | None = None) -> Task:
-    """A shipped task by name, Table by default, or a task file."""
-    path = yaml_files.find(str(name or "table"), SHIPPED, "task")
-    content = yaml_files.read(path)
+def load_task(name: str | Path | None = None, *, with_docks: bool = True) -> AnyTask:
+    """A shipped task by name, Table by default, or a task file. A room's docks can be left out."""
+    path = find_task(str(name or "table"))
+    content = read_content(path)
+    if is_room(content) and not with_docks:
+        content["docks"] = {}
     if path.name == "task.yaml" and path.with_name("experience.log").exists():
         return recorded_task(content, path)
-    task = validate(Task, content, path)
-    refuse_degrees(content, path)
+    task = _build(content, path)
+    if isinstance(task, Task):
+        refuse_degrees(content, path)
     return task
+
+
+def arena_only(task: AnyTask) -> Task:
+    """The same task, where a room makes no sense."""
+    if isinstance(task, RoomTask):
+        raise ValueError("this needs a task with an arena, and not a room")
+    return task
+
+
+def room_only(task: AnyTask) -> RoomTask:
+    """The same task, where an arena makes no sense."""
+    if isinstance(task, Task):
+        raise ValueError("this needs a room, such as `bedroom`, and not a task with an arena")
+    return task
+
+
+def _build(content: dict[str, Any], source: object) -> AnyTask:
+    if is_room(content):
+        return validate(RoomTask, content, source)
+    return validate(Task, content, source)

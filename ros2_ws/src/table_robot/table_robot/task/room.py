@@ -40,7 +40,7 @@ class RoomTask(Strict):
     keep_out: tuple[Box, ...] = Field(
         (), max_length=1000, description="Boxes of floor that no part of the robot may enter."
     )
-    docks: dict[DockName, RoomDock] = Field(max_length=1000, description="The docks, by name.")
+    docks: dict[DockName, RoomDock] = Field({}, max_length=1000, description="The docks, by name.")
     scanner: Scanner = Scanner()
     velocities: Velocities
     clearance: float = Field(
@@ -76,4 +76,4 @@ class RoomTask(Strict):
 
     def to_yaml(self) -> str:
         """A task file with every default written out, and the map within it."""
-        return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False)
+        return yaml.safe_dump(self.model_dump(mode="json", exclude_none=True), sort_keys=False)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from table_robot.geometry import Pose
 from table_robot.options import Starts
-from table_robot.task.file import Outcome, Task, load_task
+from table_robot.task.file import Outcome, Task, arena_only, load_task
 from table_robot.task.observations import observe, spaces_of
 from table_robot.task.starts import draw_start
 from table_sim.envs.drawing import draw
@@ -40,7 +40,7 @@ class DockingEnv(gymnasium.Env[Observation, Any], ABC):
     ) -> None:
         if start not in ("fixed", "varied", "random"):
             raise ValueError(f"start is {start!r}: should be 'fixed', 'varied' or 'random'")
-        self.task = task if isinstance(task, Task) else load_task(task)
+        self.task = task if isinstance(task, Task) else arena_only(load_task(task))
         self.observation_space, self.action_space = spaces_of(self.task)
         self.render_mode, self._starts = render_mode, start
         self.pose = self.task.start.pose

@@ -12,7 +12,7 @@ from bdpi_agent.runs.goal import Goal
 from bdpi_agent.training.environments import DOCKING
 from table_robot.settings import yaml_files
 from table_robot.settings.validation import Strict, validate
-from table_robot.task.file import SHIPPED, Task, load_task
+from table_robot.task.file import SHIPPED, Task, arena_only, load_task
 
 MOST_RUNS = 10_000
 Name = Annotated[str, Field(pattern=r"^\w[\w .+-]{0,59}$")]  # it becomes a folder's
@@ -144,7 +144,7 @@ def read_jobs(path: Path) -> list[Job]:
 
 def _task(name: str, beside: Path) -> Task:
     shipped = (SHIPPED / f"{name}.yaml").is_file()
-    return load_task(name if shipped else beside.parent / Path(name).expanduser())
+    return arena_only(load_task(name if shipped else beside.parent / Path(name).expanduser()))
 
 
 def _learner(use: str, settings: dict[str, Any], source: str) -> dict[str, Any]:
