@@ -1,11 +1,16 @@
 """What the body needs from a base, simulated or real."""
 
-from typing import NamedTuple, Protocol
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from pydantic import Field, model_validator
 
 from table_robot.geometry import Pose
 from table_robot.settings.validation import Strict
+from table_robot.task.room_parts import Scanner
+
+if TYPE_CHECKING:
+    from table_robot.safety.collision import LaserScan
 
 CONTROL_PERIOD = 0.02  # seconds between velocity commands
 
@@ -75,11 +80,20 @@ class Reading(NamedTuple):
     axis_uncertainty: tuple[float, float] | None = None  # along x and y, where that is less
 
 
-class Base(Protocol):
+class PlacedScan(NamedTuple):
+    """A scan, and where the robot was when it was taken."""
+
+    time: float  # of arrival, on the body's clock
+    scan: "LaserScan"
+    odometry: Pose
+    pose: Pose
+    unseen: Sequence[tuple[float, float]] = ()  # sectors in which it cannot be trusted
+
+
+class AnyBase(Protocol):
     """A differential drive."""
 
     limits: Limits
-    least_uncertainty: float  # towards an edge, in the arena's worst corner, even when just homed
 
     def check(self) -> None:
         """Raise whatever forbids motion."""
@@ -92,3 +106,18 @@ class Base(Protocol):
 
     def place(self, pose: Pose) -> bool:
         """Put the robot at rest at this pose; false if it has to drive there."""
+
+
+class Base(AnyBase, Protocol):
+    """One in an arena."""
+
+    least_uncertainty: float  # towards an edge, in the arena's worst corner, even when just homed
+
+
+class RoomBase(AnyBase, Protocol):
+    """One in a room, which it sees by its scanner."""
+
+    scanner: Scanner
+
+    def take_scans(self) -> list[PlacedScan]:
+        """The scans that have come since the last call, oldest first."""

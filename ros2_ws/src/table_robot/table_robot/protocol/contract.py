@@ -9,12 +9,15 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from table_robot.geometry import Pose
+from table_robot.protocol.room_result import RoomResult
 from table_robot.task.file import Outcome
 
 ODOM, TASK = "odom", "task"
 COMMAND, MOTION_ODOM, MOTION_RESULT = "motion/command", "motion/odom", "motion/result"
 HEARTBEAT = "agent/heartbeat"
-ARENA_FRAME, ROBOT_FRAME = "arena", "base_link"
+STATE, SCAN, SCAN_POINTS, ROUTE = "state", "scan", "scan/points", "route"
+REQUESTS, REQUEST_STATUS = "requests", "requests/status"
+ARENA_FRAME, MAP_FRAME, ROBOT_FRAME, SCAN_FRAME = "arena", "map", "base_link", "laser"
 UNPAIRED = 64  # halves of results that may wait for their other half
 REMEMBERED = 256  # results, to recognise those that come again
 NO_ACTION = -1
@@ -26,9 +29,10 @@ class Result(NamedTuple):
 
     step_id: int
     action: int
-    by: str  # agent, person or safety; none at a start
+    by: str  # agent, person, safety or return; none at a start
     outcome: Outcome
     pose: Pose
+    room: RoomResult | None = None
 
 
 def nanoseconds(message: Any) -> int:
@@ -53,8 +57,9 @@ def read_pose(pose: Any) -> Pose:
 
 def result_values(result: Result) -> dict[str, object]:
     """The named values on `motion/result`."""
-    step_id, action, by, outcome, _ = result
-    return {"step_id": step_id, "action": action, "by": by, "outcome": outcome.value}
+    step_id, action, by, outcome, _, room = result
+    values = {"step_id": step_id, "action": action, "by": by, "outcome": outcome.value}
+    return values | room.values() if room else values
 
 
 class ResultPairing:
@@ -82,8 +87,12 @@ class ResultPairing:
         pose, values = self._poses.pop(time), self._values.pop(time)
         try:
             step_id, action = int(values["step_id"]), int(values["action"])
-            result = Result(step_id, action, values["by"], Outcome(values["outcome"]), pose)
+            outcome, room = Outcome(values["outcome"]), RoomResult.among(values)
+            if outcome is Outcome.ARRIVED and not room:
+                raise ValueError("only an episode in a room can end so")
+            result = Result(step_id, action, values["by"], outcome, pose, room)
         except (KeyError, ValueError) as error:
+            values.pop("observation", None)
             raise ValueError(f"malformed {MOTION_RESULT}: {values}") from error
         if not all(map(math.isfinite, pose)):
             raise ValueError(f"malformed {MOTION_ODOM}: {pose}")

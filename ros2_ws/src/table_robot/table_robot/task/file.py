@@ -25,11 +25,12 @@ class Outcome(str, Enum):
     OUT_OF_BOUNDS = "out_of_bounds"
     TIMEOUT = "timeout"
     ABORTED = "aborted"
+    ARRIVED = "arrived"  # in a room, at a goal that is no dock
 
     @property
     def terminal(self) -> bool:
         """Whether nothing could follow. A time-out only cuts an episode short."""
-        return self in (Outcome.DOCKED, Outcome.OUT_OF_BOUNDS)
+        return self in (Outcome.DOCKED, Outcome.OUT_OF_BOUNDS, Outcome.ARRIVED)
 
     @property
     def ends_episode(self) -> bool:
