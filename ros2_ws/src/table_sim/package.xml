@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>python3-gymnasium-pip</exec_depend>
+  <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pybullet-pip</exec_depend>
   <exec_depend>rclpy</exec_depend>

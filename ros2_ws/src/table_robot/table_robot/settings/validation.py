@@ -1,5 +1,6 @@
 """Checking settings against their typed definition, and saying in one line what is wrong."""
 
+import math
 import re
 import reprlib
 from typing import Any, TypeVar
@@ -58,4 +59,6 @@ def _describe(problem: Any) -> str:
         return f"{place}: {problem['ctx']['error']}".removeprefix(": ")
     comma = isinstance(value, str) and re.fullmatch(r"[-+]?\d+,\d+", value)
     hint = " (write numbers without a comma, and decimals with a point)" if comma else ""
+    if problem.get("ctx") in ({"le": math.tau}, {"ge": -math.tau}):
+        hint = " (angles are in radians, not degrees)"
     return f"{place} is {reprlib.repr(value)}: {problem['msg'].removeprefix('Input ')}{hint}"

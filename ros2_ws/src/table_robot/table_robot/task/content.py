@@ -65,7 +65,8 @@ def _inherit(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
         base = find_task(name, path.parent)
     except ValueError as error:
         raise ValueError(f"{path}: extends: {error}") from error
-    return _inherit(base, (*heirs, path.resolve())) | content
+    inherited = _inherit(base, (*heirs, path.resolve()))
+    return {key: value for key, value in inherited.items() if key != "name"} | content
 
 
 def find_task(name: str, folder: Path = Path()) -> Path:

@@ -12,6 +12,7 @@ from table_robot.settings.validation import Strict, validate
 from table_robot.task.angles import refuse_degrees
 from table_robot.task.content import SHIPPED as SHIPPED
 from table_robot.task.content import find_task, is_room, parse_content, read_content
+from table_robot.task.fit import refuse_misfits
 from table_robot.task.room import RoomTask
 from table_robot.task.world import Arena, Dock, Start
 
@@ -140,17 +141,18 @@ def recorded_task(content: dict[str, Any], source: object) -> AnyTask:
     return _build(content if is_room(content) else {"hide_dock": True} | content, source)
 
 
-def load_task(name: str | Path | None = None, *, with_docks: bool = True) -> AnyTask:
-    """A shipped task by name, Table by default, or a task file. A room's docks can be left out."""
+def load_task(name: str | Path | None = None, *, must_fit: bool = True) -> AnyTask:
+    """A shipped task by name, Table by default, or a task file. `must_fit` is for room docks."""
     path = find_task(str(name or "table"))
     content = read_content(path)
-    if is_room(content) and not with_docks:
-        content["docks"] = {}
+    if is_room(content):
+        content.setdefault("name", path.stem.lstrip("."))
     if path.name == "task.yaml" and path.with_name("experience.log").exists():
         return recorded_task(content, path)
     task = _build(content, path)
-    if isinstance(task, Task):
-        refuse_degrees(content, path)
+    refuse_degrees(content, path)
+    if must_fit and isinstance(task, RoomTask):
+        refuse_misfits(task, path)
     return task
 
 

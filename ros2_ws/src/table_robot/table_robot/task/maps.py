@@ -13,6 +13,7 @@ from table_robot.geometry import Pose
 from table_robot.settings import yaml_files
 from table_robot.settings.validation import Strict, explain, validate
 from table_robot.task.occupancy import MOST_CELLS, OccupancyMap
+from table_robot.task.room_parts import Angle
 
 FORMATS = "PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF"  # of which none is a program, as EPS is
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -25,7 +26,7 @@ class MapFile(Strict):
 
     image: str = Field(min_length=1)
     resolution: float = Field(ge=0.001, le=1)
-    origin: tuple[float, float, Annotated[float, Field(ge=-6.3, le=6.3)]]
+    origin: tuple[float, float, Angle]
     negate: bool
     occupied_thresh: Share
     free_thresh: Share

@@ -35,6 +35,33 @@ class OccupancyMap(Strict):
         """[row, column], and not to be written to."""
         return _unpack(self.cells, self.width, self.height)
 
+    def in_cells(self, points: NDArray[np.complex128]) -> NDArray[np.complex128]:
+        """Points x + iy of the map's frame, as column + i·row."""
+        x, y, yaw = self.origin
+        return (points - complex(x, y)) * np.exp(-1j * yaw) / self.resolution
+
+    def covers(self, pose: Pose) -> bool:
+        """Whether this position lies on the map."""
+        (cell,) = self.in_cells(np.array([complex(pose.x, pose.y)]))
+        return bool(0 <= cell.real < self.width and 0 <= cell.imag < self.height)
+
+    def rectangles(self, left: int, bottom: int, right: int, top: int) -> NDArray[np.int64]:
+        """The obstacles in a window, merged, each as its left, bottom, right and top, in cells.
+
+        All that lies outside the map is an obstacle.
+        """
+        rows, columns = np.arange(bottom, top)[:, None], np.arange(left, right)
+        on_map = rows.clip(0, self.height - 1), columns.clip(0, self.width - 1)
+        window = self.occupied[on_map] | (rows != on_map[0]) | (columns != on_map[1])
+        row, edge = np.nonzero(np.diff(window, axis=1, prepend=False, append=False))
+        row, begin, end = row[::2], edge[::2], edge[1::2]  # the runs of cells along each row
+        order = np.lexsort((row, end, begin))
+        row, begin, end = row[order], begin[order], end[order]
+        first = np.ones(len(row), bool)  # of a stack of equal runs
+        first[1:] = (np.diff(row) != 1) | (np.diff(begin) != 0) | (np.diff(end) != 0)
+        found = np.stack([begin[first], row[first], end[first], row[np.roll(first, -1)] + 1], 1)
+        return found + np.array([left, bottom, left, bottom])
+
     @model_validator(mode="after")
     def _is_whole(self) -> "OccupancyMap":
         if self.width * self.height > MOST_CELLS:

@@ -3,22 +3,30 @@
 import math
 from typing import Annotated, Literal
 
+import numpy as np
 import yaml
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from table_robot.settings.validation import Strict
 from table_robot.task.occupancy import OccupancyMap
 from table_robot.task.room_parts import Box, RoomDock, Scanner, Velocities
+from table_robot.task.shapes import hull
 
 DockName = Annotated[str, Field(pattern=r"^[\w][\w .-]{0,63}$")]
 Corner = tuple[Annotated[float, Field(ge=-1.5, le=1.5)], Annotated[float, Field(ge=-1.5, le=1.5)]]
 
+LEAST_REACH = 0.01
 START_RANGE = 1.0, 3.0  # metres from the dock at which an episode begins
 
 
 class RoomTask(Strict):
     """Docking at any of a room's docks. All poses are in the map's frame."""
 
+    name: str = Field(
+        "room",
+        pattern=r"^[^./\\\x00][^/\\\x00]{0,249}$",
+        description="The name under which taught docks are kept. It is the file's own by default.",
+    )
     robot: Literal["turtlebot3", "round", "wheelchair"] = Field(
         description="The robot that the simulator builds: `turtlebot3`, `round` or `wheelchair`."
     )
@@ -52,6 +60,19 @@ class RoomTask(Strict):
     max_seconds: float = Field(
         80.0, ge=1, le=3600, description="The time after which an episode is cut short, in s."
     )
+
+    @model_validator(mode="after")
+    def _has_a_shape(self) -> "RoomTask":
+        corners = hull(self.outline)
+        if len(corners) < 3:
+            raise ValueError("the outline's corners lie on one line")
+        edges = np.roll(corners, -1) - corners
+        if (-corners * edges.conj() / abs(edges)).imag.min() < LEAST_REACH:
+            raise ValueError(
+                f"the outline must reach at least {LEAST_REACH} m past the axle's middle, "
+                "which is (0, 0), on every side"
+            )
+        return self
 
     @property
     def max_steps(self) -> int:

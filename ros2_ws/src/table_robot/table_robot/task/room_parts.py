@@ -11,6 +11,7 @@ from table_robot.settings.validation import Strict
 from table_robot.task.world import Place
 
 Angle = Annotated[float, Field(ge=-math.tau, le=math.tau)]
+WIDEST_BLIND = 1.5 * math.pi
 
 
 class Box(Place):
@@ -89,6 +90,15 @@ class Scanner(Strict):
         0.1, ge=0, le=0.5, description="The share of the beams that give no return, at random."
     )
 
+    @model_validator(mode="after")
+    def _sees_something(self) -> "Scanner":
+        if any((high - low) % math.tau > WIDEST_BLIND or low == high for low, high in self.blind):
+            raise ValueError(
+                "a blind sector is empty, or most of a turn: it goes anticlockwise from its first "
+                "bearing to its second"
+            )
+        return self
+
     def sees(self, bearing: float) -> bool:
         """Whether this direction, from straight ahead, lies outside the blind sectors."""
         sectors = (
@@ -120,6 +130,8 @@ class Velocities(Strict):
     def _can_stop_and_turn(self) -> "Velocities":
         if 0 not in self.linear or 0 not in self.angular:
             raise ValueError("linear and angular must each include 0")
+        if any(len(set(each)) < len(each) for each in (self.linear, self.angular)):
+            raise ValueError("a velocity is listed twice")
         if not (max(self.linear) > 0 and min(self.angular) < 0 < max(self.angular)):
             raise ValueError("the robot must be able to drive forwards, and to turn both ways")
         return self

@@ -26,6 +26,7 @@ _SMALL = Robot(
 )
 ROBOTS = {
     "table": _SMALL,
+    "turtlebot3": _SMALL._replace(urdf=URDFS / "turtlebot3.urdf"),
     "round": _SMALL.resized(Limits(radius=0.171, track=0.233, max_speed=0.3, acceleration=1.5)),
     "wheelchair": Robot(
         URDFS / "wheelchair.urdf",

@@ -9,7 +9,7 @@ from table_robot.geometry import Pose
 from table_robot.task.file import Task
 from table_sim.physics.bullet import Bullet
 from table_sim.physics.robots import ROBOTS, Robot
-from table_sim.physics.scene import Scene
+from table_sim.physics.scene import ArenaScene, Scene
 
 SUBSTEPS = 2  # of the physics, in one control period
 SOLVER_ITERATIONS, RESIDUAL = 30, 1e-9
@@ -34,8 +34,14 @@ class World:
         gui: bool = False,
         robot: Robot | None = None,
     ) -> None:
-        self._robot = robot = robot or ROBOTS[task.robot]
+        robot = robot or ROBOTS[task.robot]
         self.limits = robot.limits.capped(task.max_speed)
+        self._connect(seed, slip, noise, gui)
+        self.scene: Scene = ArenaScene(self.bullet, task)
+        self._load(robot)
+        self.place(task.start.pose)
+
+    def _connect(self, seed: int, slip: float, noise: float, gui: bool) -> None:
         self.rng, self._slip, self._noise = np.random.default_rng(seed), slip, noise
         self.periods = 0
         self._velocity, self._grip = (0.0, 0.0), [1.0, 1.0]
@@ -51,7 +57,9 @@ class World:
             solverResidualThreshold=RESIDUAL,
             deterministicOverlappingPairs=True,
         )
-        self.scene = Scene(bullet, task)
+
+    def _load(self, robot: Robot) -> None:
+        self._robot, bullet = robot, self.bullet
         self._id = bullet.loadURDF(
             str(robot.urdf), globalScaling=robot.scale, flags=bullet.URDF_USE_INERTIA_FROM_FILE
         )
@@ -63,7 +71,6 @@ class World:
             friction = 1.0 if link in self._wheels else 0.0
             bullet.changeDynamics(self._id, link, lateralFriction=friction)
         self._set_wheels(0.0, 0.0)
-        self.place(task.start.pose)
 
     def now(self) -> float:
         """Simulated seconds."""

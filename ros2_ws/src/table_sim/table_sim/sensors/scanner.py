@@ -1,4 +1,4 @@
-"""A planar laser scanner, by ray casts in PyBullet."""
+"""A planar laser scanner, by ray casts in the scene."""
 
 import math
 from typing import NamedTuple
@@ -8,9 +8,8 @@ import numpy as np
 from table_robot.bases.profile import Scan
 from table_robot.geometry import Pose
 from table_robot.safety.collision import LaserScan
+from table_robot.task import room_parts
 from table_sim.physics.world import World
-
-FIXED_THINGS = 2  # Bullet's collision group of bodies without mass, which leaves out the robot
 
 
 class ScannerModel(NamedTuple):
@@ -23,6 +22,14 @@ class ScannerModel(NamedTuple):
     noise: float = 0.005  # standard deviation of a range, in m
     dropout: float = 0.12  # share of the beams that fail at random, and give NaN
     no_return: float = 0.0  # the range given when a beam meets nothing
+    too_near: float | None = None  # and when it meets something within range_min, if that differs
+    blind: tuple[tuple[float, float], ...] = ()  # sectors from straight ahead, which give NaN
+
+    @classmethod
+    def of(cls, scanner: room_parts.Scanner) -> "ScannerModel":
+        """A room task's scanner. It tells open space, but not what is too near, from a failure."""
+        shared = {key: value for key, value in scanner if key in cls._fields}
+        return cls(**shared, no_return=math.inf, too_near=0.0)
 
 
 class Scanner:
@@ -31,28 +38,26 @@ class Scanner:
     def __init__(
         self,
         world: World,
-        mounting: Scan,
+        mounting: Scan | room_parts.Scanner,
         rng: np.random.Generator,
         model: ScannerModel = ScannerModel(),  # noqa: B008
     ) -> None:
-        self._world, self._rng, self.model = world, rng, model
+        self._world, self.rng, self.model = world, rng, model
         self._mounting = Pose(mounting.x, mounting.y, mounting.yaw)
+        sees = room_parts.Scanner(blind=model.blind).sees
+        bearings = mounting.yaw + np.arange(model.beams) * math.tau / model.beams
+        self._blind = np.array([not sees(bearing) for bearing in bearings])
 
     def scan(self) -> LaserScan:
         """One turn of beams, all cast at this moment."""
         model, pose = self.model, self._world.read().odometry.then(self._mounting)
         step = math.tau / model.beams
         angles = pose.yaw + step * np.arange(model.beams)
-        origin = [pose.x, pose.y, model.height]
-        directions = np.stack([np.cos(angles), np.sin(angles), np.zeros(model.beams)], axis=1)
-        hits = self._world.bullet.rayTestBatch(
-            [origin] * model.beams,
-            (origin + model.range_max * directions).tolist(),
-            collisionFilterMask=FIXED_THINGS,
-        )
-        ranges = model.range_max * np.array([hit[2] for hit in hits])
+        ranges = self._world.scene.cast(pose, angles, model.height, model.range_max)
         missed = ranges >= model.range_max
-        ranges += self._rng.normal(0, model.noise, model.beams)
-        ranges[missed | (ranges < model.range_min)] = model.no_return
-        ranges[self._rng.random(model.beams) < model.dropout] = math.nan
+        ranges += self.rng.normal(0, model.noise, model.beams)
+        too_near = model.no_return if model.too_near is None else model.too_near
+        ranges[ranges < model.range_min] = too_near
+        ranges[missed] = model.no_return
+        ranges[(self.rng.random(model.beams) < model.dropout) | self._blind] = math.nan
         return LaserScan(ranges, 0.0, step, model.range_min, model.range_max)
