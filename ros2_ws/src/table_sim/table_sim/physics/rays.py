@@ -12,11 +12,12 @@ Ranges = NDArray[np.float64]
 
 
 @njit(cache=True, error_model="numpy")
-def to_cells(occupied: NDArray[np.bool_], start: complex, rays: Points, most: float) -> Ranges:
-    """The cells' lengths from column + i·row to the first obstacle, or to the map's edge."""
+def to_cells(occupied: NDArray[np.bool_], starts: Points, rays: Points, most: float) -> Ranges:
+    """From each start, as column + i·row, to the first obstacle or the map's edge, in cells."""
     ranges = np.empty(len(rays))
     height, width = occupied.shape
     for number, ray in enumerate(rays):
+        start = starts[number]
         column, row, gone = math.floor(start.real), math.floor(start.imag), 0.0
         right, up = ray.real >= 0, ray.imag >= 0
         per_column, per_row = 1 / max(abs(ray.real), 1e-12), 1 / max(abs(ray.imag), 1e-12)
@@ -36,14 +37,14 @@ def to_cells(occupied: NDArray[np.bool_], start: complex, rays: Points, most: fl
 
 
 @njit(cache=True, error_model="numpy")
-def to_shapes(shapes: Points, start: complex, rays: Points) -> Ranges:
+def to_shapes(shapes: Points, starts: Points, rays: Points) -> Ranges:
     """The distance to the first edge of [shape, corner], or infinity."""
     ranges = np.full(len(rays), math.inf)
     for shape in shapes:
         for corner in range(len(shape)):
-            first, edge = shape[corner - 1] - start, shape[corner] - shape[corner - 1]
+            first, edge = shape[corner - 1], shape[corner] - shape[corner - 1]
             for number, ray in enumerate(rays):
-                begin, along = first * ray.conjugate(), edge * ray.conjugate()
+                begin, along = (first - starts[number]) * ray.conjugate(), edge * ray.conjugate()
                 share = -begin.imag / along.imag  # of the edge, where it crosses the ray's line
                 gone = begin.real + share * along.real
                 if 0 <= share <= 1 and gone >= 0:

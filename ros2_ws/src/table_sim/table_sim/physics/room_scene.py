@@ -85,15 +85,13 @@ class RoomScene(Scene):
         del self._solids[obstacle]
 
     def cast(
-        self, at: Pose, angles: NDArray[np.float64], height: float, most: float
+        self, starts: Points, directions: Points, height: float, most: float
     ) -> NDArray[np.float64]:
-        start, directions = complex(at.x, at.y), np.exp(1j * angles)
         boxes = [corners for corners, top in self._solids.values() if top >= height]
-        ranges = rays.to_shapes(np.array(boxes, complex).reshape(-1, 4), start, directions)
+        ranges = rays.to_shapes(np.array(boxes, complex).reshape(-1, 4), starts, directions)
         if grid := self._map:
-            (cell,), size = grid.in_cells(np.array([start])), grid.resolution
-            directions *= np.exp(-1j * grid.origin[2])
-            cells = rays.to_cells(grid.occupied, cell, directions, most / size)
+            turned, size = directions * np.exp(-1j * grid.origin[2]), grid.resolution
+            cells = rays.to_cells(grid.occupied, grid.in_cells(starts), turned, most / size)
             ranges = np.minimum(ranges, cells * size)
         return np.minimum(ranges, most)
 

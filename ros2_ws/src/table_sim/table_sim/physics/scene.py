@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from table_robot.geometry import Pose
 from table_robot.task.file import Task
+from table_robot.task.shapes import Points
 from table_sim.physics.bullet import Bullet
 
 TABLE_HEIGHT, TOP_THICKNESS, WALL_HEIGHT, WALL_THICKNESS = 0.7, 0.04, 0.5, 0.1
@@ -43,16 +44,12 @@ class Scene:
         self._bullet.removeBody(obstacle)
 
     def cast(
-        self, at: Pose, angles: NDArray[np.float64], height: float, most: float
+        self, starts: Points, directions: Points, height: float, most: float
     ) -> NDArray[np.float64]:
         """How far a level ray goes in each direction, up to `most`. None meets the robot."""
-        origin = [at.x, at.y, height]
-        directions = np.stack([np.cos(angles), np.sin(angles), np.zeros(len(angles))], axis=1)
-        hits = self._bullet.rayTestBatch(
-            [origin] * len(angles),
-            (origin + most * directions).tolist(),
-            collisionFilterMask=FIXED_THINGS,
-        )
+        ends = np.stack([starts, starts + most * directions])
+        points = np.stack([ends.real, ends.imag, np.full(ends.shape, height)], axis=-1)
+        hits = self._bullet.rayTestBatch(*points.tolist(), collisionFilterMask=FIXED_THINGS)
         return most * np.array([hit[2] for hit in hits])
 
     def mark(self, poses: list[Pose]) -> None:

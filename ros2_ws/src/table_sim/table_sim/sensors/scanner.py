@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from table_robot.bases.profile import Scan
 from table_robot.geometry import Pose
@@ -47,13 +48,17 @@ class Scanner:
         sees = room_parts.Scanner(blind=model.blind).sees
         bearings = mounting.yaw + np.arange(model.beams) * math.tau / model.beams
         self._blind = np.array([not sees(bearing) for bearing in bearings])
+        self._directions = np.exp(1j * bearings)
 
-    def scan(self) -> LaserScan:
-        """One turn of beams, all cast at this moment."""
-        model, pose = self.model, self._world.read().odometry.then(self._mounting)
-        step = math.tau / model.beams
-        angles = pose.yaw + step * np.arange(model.beams)
-        ranges = self._world.scene.cast(pose, angles, model.height, model.range_max)
+    def scan(self, poses: ArrayLike | None = None) -> LaserScan:
+        """One turn of beams, cast from where the robot is now, or from its pose for each beam."""
+        model, mounting, step = self.model, self._mounting, math.tau / self.model.beams
+        poses = self._world.read().odometry if poses is None else poses
+        x, y, yaw = np.broadcast_to(np.asarray(poses, float), (model.beams, 3)).T
+        heading = np.exp(1j * yaw)
+        starts = x + 1j * y + heading * complex(mounting.x, mounting.y)
+        directions = heading * self._directions
+        ranges = self._world.scene.cast(starts, directions, model.height, model.range_max)
         missed = ranges >= model.range_max
         ranges += self.rng.normal(0, model.noise, model.beams)
         too_near = model.no_return if model.too_near is None else model.too_near
