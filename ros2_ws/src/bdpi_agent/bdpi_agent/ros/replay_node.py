@@ -1,14 +1,14 @@
 """`bdpi replay`: a recording on its topics, moved into the namespace `replay`, or in PyBullet."""
 
 import contextlib
+import math
 import re
 import struct
 import sys
 import time
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
@@ -16,18 +16,19 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rosbags.serde import SerdeError
 from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Int64MultiArray, String
+from std_msgs.msg import Float64, Float64MultiArray, Int64MultiArray, String
 from visualization_msgs.msg import MarkerArray
 
 from bdpi.storage import archive
 from bdpi_agent.bags import decoding
 from bdpi_agent.bags.contents import Contents, our_name, read_bag
-from bdpi_agent.bags.formats import messages
-from bdpi_agent.bags.formats.common import Catalogue, Topic
+from bdpi_agent.bags.formats.common import Topic
 from bdpi_agent.bags.placement import ORIGIN, arena_frame, is_placed
+from bdpi_agent.bags.playback import BURST, Playback
 from bdpi_agent.bags.policy_comparison import compare_policy
 from bdpi_agent.options import PlaybackOptions
 from bdpi_agent.ros.markers import markers
+from bdpi_agent.ros.topics import MARKERS, POSITION, SEEK, SPEED
 from bdpi_agent.runs.folders import stored_task
 from bdpi_agent.runs.models import find_model
 from table_robot.geometry import Pose
@@ -41,10 +42,9 @@ KINDS = {
     type_name(kind): kind
     for kind in (Odometry, DiagnosticArray, String, Int64MultiArray, Twist, TwistStamped, LaserScan)
 }
-LONGEST_PAUSE = 2.0  # seconds of the recording; longer silences are shortened
+DELIVERY = 0.3  # seconds that the last messages are given to arrive
 LONGEST_TRAIL = 2_000
 PLAIN_NAME = re.compile(r"[A-Za-z]\w*(/[A-Za-z_]\w*)*", re.ASCII)
-BURST = 200  # messages, between which signals are attended to
 DEPTH = 5 * BURST  # kept for resending: a fast replay outruns the queue of a live topic
 
 
@@ -87,20 +87,31 @@ class Replay(Shell):
             ),
             "",
         )
-        self._names = {"markers"}
+        self._names = {MARKERS, POSITION, SEEK, SPEED}
         self._publishers = {
             (t.name, t.type): self._publisher(t) for t in bag.topics if t.count and t.type in KINDS
         }
-        self._markers = node.create_publisher(MarkerArray, "markers", RELIABLE)
-        self._played = self._valid_played = 0
+        self._markers = node.create_publisher(MarkerArray, MARKERS, RELIABLE)
+        self._position = node.create_publisher(Float64MultiArray, POSITION, RELIABLE)
+        self._valid_poses = np.r_[0, np.cumsum(bag.track.valid)]  # by odometry messages played
         self._world: Any = None
         if task and options.gui:
             from table_sim.physics.world import World
 
             self._world = World(task, gui=True)
             self._world.scene.mark(self._disputed)
-        self._script = self._play()
-        steady_timer(node, 0.002, lambda: next(self._script, None))
+        self._playback = playback = Playback(
+            options.bag,
+            lambda *topic: self._publishers.get(topic),
+            time.monotonic,
+            options.speed,
+            options.delay,
+        )
+        self._played, self._ends_at = 0, math.inf
+        node.create_subscription(Float64, SEEK, lambda m: playback.seek(m.data), RELIABLE)
+        node.create_subscription(Float64, SPEED, lambda m: playback.set_speed(m.data), RELIABLE)
+        steady_timer(node, 0.002, self._play)
+        steady_timer(node, 0.1, self._publish_position)
         steady_timer(node, 0.04, self._show)
 
     def close(self) -> None:
@@ -118,34 +129,35 @@ class Replay(Shell):
         self._names.add(name)
         return self._node.create_publisher(KINDS[topic.type], name, qos)
 
-    def _play(self) -> Iterator[None]:
-        due, last, count = time.monotonic() + self._options.delay, None, 0
-        catalogue = Catalogue(lambda name, kind: self._publishers.get((name, kind)))
-        for topic, logged, data in messages(Path(self._options.bag), catalogue):
-            pause = 0.0 if last is None else min(max((logged - last) / 1e9, 0.0), LONGEST_PAUSE)
-            due, last, count = due + pause / self._options.speed, logged, count + 1
-            if count % BURST == 0:
-                yield
-            while time.monotonic() < due:
-                yield
+    def _play(self) -> None:
+        """At the end, it waits for as long as someone could seek back."""
+        for topic, data in self._playback.due():
             self._publish(topic, data)
-        self._show()
-        print(f"played {count:,} messages in {self._node.get_namespace()}", flush=True)
-        due = time.monotonic() + 0.3  # for the last ones to be delivered
-        while time.monotonic() < due:
-            yield
-        self.done = True
+        if not self._playback.ended:
+            self._ends_at = math.inf
+        elif self._ends_at == math.inf:
+            self._show()
+            print(f"played {self._played:,} messages in {self._node.get_namespace()}", flush=True)
+            self._ends_at = time.monotonic() + DELIVERY
+        elif time.monotonic() > self._ends_at and not self._node.count_publishers(SEEK):
+            self.done = True
+
+    def _publish_position(self) -> None:
+        if self._position.get_subscription_count():
+            playback = self._playback
+            seconds = min(playback.position, playback.duration)
+            data = [seconds, playback.duration, float(playback.speed)]
+            self._position.publish(Float64MultiArray(data=data))
 
     def _publish(self, topic: Topic, data: bytes) -> None:
-        if topic.name == self._bag.odom_topic:
-            self._valid_played += int(self._bag.track.valid[self._played :][:1].sum())
-            self._played += 1
+        self._played += 1
         with contextlib.suppress(struct.error, SerdeError):  # a message that is damaged
             data = decoding.as_cdr(data, topic.type, topic.ros1)
             self._publishers[topic.name, topic.type].publish(data)
 
     def _show(self) -> None:
-        recent = self._bag.track.poses[: self._valid_played][-LONGEST_TRAIL:]
+        passed = self._playback.passed[self._bag.odom_topic or ""]
+        recent = self._bag.track.poses[: self._valid_poses[: passed + 1][-1]][-LONGEST_TRAIL:]
         trail = [Pose(*pose).seen_from(self._origin) for pose in recent[::-10][::-1].tolist()]
         if self._markers.get_subscription_count():
             self._markers.publish(markers(self._task, trail, self._disputed))
