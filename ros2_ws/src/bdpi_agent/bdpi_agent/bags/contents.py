@@ -15,10 +15,12 @@ from bdpi_agent.bags import decoding
 from bdpi_agent.bags.formats import messages
 from bdpi_agent.bags.formats.common import Catalogue, Topic
 from bdpi_agent.bags.track import Track
+from bdpi_agent.runs.identity import differences
 from table_robot.protocol import contract
 from table_robot.protocol.contract import Result
-from table_robot.settings import yaml_files
-from table_robot.task.file import Task, arena_only, load_task, recorded_task
+from table_robot.task.content import parse_content
+from table_robot.task.file import AnyTask, Task, load_task, recorded_task
+from table_robot.task.room import RoomTask
 
 OURS = {
     contract.MOTION_ODOM: decoding.ODOMETRY,
@@ -36,9 +38,9 @@ class Contents:
     warnings: list[str]
     odom_topic: str | None
     odometry: NDArray[np.float64]
-    in_arena: bool  # whether the odometry is in the arena's frame
+    in_arena: bool  # whether the odometry is in the task's frame: the arena's, or the map's
     results: list[Result]
-    task: Task | None
+    task: AnyTask | None
     end: float | None  # the log time of the last message on any topic; None if the end is lost
 
     @cached_property
@@ -46,9 +48,9 @@ class Contents:
         """The odometry as a path."""
         return Track(self.odometry)
 
-    def task_for(self, name: str | None) -> Task | None:
+    def task_for(self, name: str | None) -> AnyTask | None:
         """The task that a user names, or else the recorded one."""
-        return arena_only(load_task(name)) if name else self.task
+        return load_task(name) if name else self.task
 
     def require_odometry(self) -> None:
         """Refuse a bag that has no pose to learn from or to show."""
@@ -114,18 +116,23 @@ def read_bag(path: str | Path, odom_topic: str | None = None) -> Contents:
     own = [name for name in rows if [_namespace(name)] == active]
     chosen = _choose(path, own if own and not odom_topic else list(rows), odom_topic)
     body = bodies.get(_namespace(chosen or ""), nobody)
-    source = f"the task in {path}"
-    tasks = [
-        arena_only(recorded_task(yaml_files.parse(text, source), source)) for text in body.tasks
-    ]
-    if len({task.model_copy(update={"hide_dock": False}) for task in tasks}) > 1:
-        raise ValueError(f"{path} holds more than one task: record each in a bag of its own")
-    table = np.frombuffer(rows[chosen or ""]).reshape(-1, 7)
-    in_arena = frames.get(chosen or "", b"").rstrip(b"\0") == contract.ARENA_FRAME.encode()
-    topics, task = list(catalogue.topics.values()), next(iter(tasks), None)
+    task = _task_among(list(body.tasks), path)
+    table, topics = np.frombuffer(rows[chosen or ""]).reshape(-1, 7), [*catalogue.topics.values()]
+    in_room = isinstance(task, RoomTask) or any(result.room for result in body.results[:1])
+    frame = contract.MAP_FRAME if in_room else contract.ARENA_FRAME
+    in_arena = frames.get(chosen or "", b"").rstrip(b"\0") == frame.encode()
     end = None if catalogue.end is None else catalogue.end / 1e9
     results = body.results if in_arena else []
     return Contents(path, topics, catalogue.warnings, chosen, table, in_arena, results, task, end)
+
+
+def _task_among(texts: list[str], path: str | Path) -> AnyTask | None:
+    """A room's docks and boxes may change during a recording, and the last of them count."""
+    source = f"the task in {path}"
+    tasks = [recorded_task(parse_content(text, source), source) for text in texts]
+    if any(differences(tasks[0], task) for task in tasks):
+        raise ValueError(f"{path} holds more than one task: record each in a bag of its own")
+    return None if not tasks else tasks[0] if isinstance(tasks[0], Task) else tasks[-1]
 
 
 def _namespace(odom_topic: str) -> str:

@@ -8,6 +8,8 @@ ODOMETRY = "nav_msgs/msg/Odometry"
 RESULT = "diagnostic_msgs/msg/DiagnosticArray"
 TEXT = "std_msgs/msg/String"
 COMMAND = "std_msgs/msg/Int64MultiArray"
+SCAN = "sensor_msgs/msg/LaserScan"
+POSE = "geometry_msgs/msg/PoseStamped"
 
 _LAYOUTS = {
     order: (

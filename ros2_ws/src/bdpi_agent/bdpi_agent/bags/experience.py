@@ -14,14 +14,20 @@ from bdpi_agent.bags.following import follow
 from bdpi_agent.bags.placement import ORIGIN, arena_frame, ends_in_motion, is_placed_by_its_end
 from bdpi_agent.bags.track import Track
 from bdpi_agent.options import BagOptions
-from bdpi_agent.training.steps import step_row
+from bdpi_agent.runs.identity import differences
+from bdpi_agent.training.steps import fits, reported_row, step_row
 from table_robot.geometry import Pose
 from table_robot.protocol.contract import StepFinder
-from table_robot.task.file import Outcome, Task
+from table_robot.task.file import AnyTask, Outcome, Task
 from table_robot.task.observations import spaces_of
+from table_robot.task.room import RoomTask
 
 NO_DOCKING = "it is said to end docked, but no step enters the dock"
 IN_MOTION = "the robot still moves at the end, so the dock is put where the recording stopped"
+NO_ROOM_RESULTS = (
+    "a room is learnt from the observations and masks on motion/result, which this bag lacks; "
+    "odometry and scans alone will not do, so record with `bdpi sim` or `bdpi robot`"
+)
 
 
 class Step(NamedTuple):
@@ -44,15 +50,18 @@ class Experience(NamedTuple):
     warnings: list[str]
 
 
-def experience(bag: Contents, task: Task, options: BagOptions) -> Experience:
+def experience(bag: Contents, task: AnyTask, options: BagOptions) -> Experience:
     """The recorded steps if the task still has their actions, or else steps along the path."""
+    if isinstance(task, RoomTask):
+        return _in_a_room(bag, task)
     notes: list[str] = []
     if (numbers := _renumbering(bag, task)) is not None:
         steps: Iterable[Step] = _recorded_steps(bag, numbers, notes)
     else:
         steps = _followed_steps(bag.track, task, arena_frame(bag, task, options), options, notes)
     # The body may have known better than the pose does, from the dock's own signal.
-    same_goal = bag.task and (bag.task.arena, bag.task.dock) == (task.arena, task.dock)
+    own = bag.task
+    same_goal = isinstance(own, Task) and (own.arena, own.dock) == (task.arena, task.dock)
     trusted = numbers is not None and same_goal
     skipped: Counter[Outcome] = Counter()
     kept: Counter[Outcome] = Counter()
@@ -82,8 +91,32 @@ def experience(bag: Contents, task: Task, options: BagOptions) -> Experience:
     return Experience(table, np.reshape(poses, (-1, 3)), kept[Outcome.DOCKED], notes, warnings)
 
 
+def why_no_room(bag: Contents, task: RoomTask) -> str:
+    """Why nothing in the bag is experience of this task; empty if its steps are."""
+    if not any(result.room for result in bag.results):
+        return NO_ROOM_RESULTS
+    if bag.task and (changes := differences(bag.task, task)):
+        return f"it was recorded with another robot or other commands, where {changes}"
+    return ""
+
+
+def _in_a_room(bag: Contents, task: RoomTask) -> Experience:
+    """The steps as the body reported them. They hold for any room and dock of the same robot."""
+    if reason := why_no_room(bag, task):
+        raise ValueError(f"{bag.path}: {reason}")
+    spaces, finder = Spaces.of(*spaces_of(task)), StepFinder()
+    results = [result for result in bag.results if fits(task, spaces, result)]
+    pairs = [(found, result) for result in results if (found := finder.add(result))]
+    rows = (reported_row(task, before, after, first) for (before, first), after in pairs)
+    poses = np.reshape([before.pose for (before, _), _ in pairs], (-1, 3))
+    dockings = sum(after.outcome is Outcome.DOCKED for _, after in pairs)
+    unfit = len(bag.results) - len(results)
+    notes = [f"{unfit:,} results whose observation or action is not this task's"] * bool(unfit)
+    return Experience(np.fromiter(rows, spaces.step_dtype), poses, dockings, notes, bag.warnings)
+
+
 def _renumbering(bag: Contents, task: Task) -> dict[int, int] | None:
-    if not (bag.results and bag.task):  # without the task, nothing says what a number meant
+    if not (bag.results and isinstance(bag.task, Task)):  # nothing else says what a number meant
         return None
     old, new = ([(a.forward, a.turn) for a in each.actions] for each in (bag.task, task))
     if old == new:
@@ -98,7 +131,7 @@ def _recorded_steps(bag: Contents, numbers: dict[int, int], notes: list[str]) ->
             continue
         if known := result.action in numbers:
             action = numbers[result.action]
-            yield Step(found[0], action, result.pose, found[1] or broken, result.outcome)
+            yield Step(found[0].pose, action, result.pose, found[1] or broken, result.outcome)
         unknown, broken = unknown + (not known), not known
     if unknown:
         notes.append(f"{unknown:,} steps with an action that the recorded task does not have")

@@ -9,12 +9,12 @@ from bdpi_agent.bags.contents import read_bag
 from bdpi_agent.bags.experience import NO_DOCKING, experience
 from bdpi_agent.bags.placement import is_placed_by_its_end
 from bdpi_agent.options import RunOptions
-from table_robot.task.file import Task
+from table_robot.task.file import AnyTask
 
 _read = lru_cache(maxsize=1)(read_bag)  # the first bag is asked for its task, then for its steps
 
 
-def task_in_bags(options: RunOptions) -> Task:
+def task_in_bags(options: RunOptions) -> AnyTask:
     """The task that the first bag was recorded on."""
     bag = _read(options.bag[0], options.odom_topic)
     bag.require_odometry()
@@ -23,7 +23,7 @@ def task_in_bags(options: RunOptions) -> Task:
     return bag.task
 
 
-def import_bags(options: RunOptions, task: Task) -> Array:
+def import_bags(options: RunOptions, task: AnyTask) -> Array:
     """All their steps. What each gave, and what was left out, is printed."""
     tables = []
     for path in options.bag:

@@ -7,6 +7,7 @@ from bdpi_agent.bags.contents import Contents, read_bag
 from bdpi_agent.bags.placement import UNPLACED, is_placed
 from bdpi_agent.options import BagInfoOptions
 from table_robot.task.file import arena_only, load_task
+from table_robot.task.room import RoomTask
 
 NO_TASK = (
     "the task is not known, so transitions only measure the whole path, in steps as large as "
@@ -61,11 +62,13 @@ def summary(bag: Contents, options: BagInfoOptions) -> dict[str, Any]:
 
 
 def _learnable(bag: Contents, options: BagInfoOptions) -> dict[str, Any]:
-    from bdpi_agent.bags.experience import experience
+    from bdpi_agent.bags.experience import experience, why_no_room
     from bdpi_agent.bags.following import count_steps
 
     task = bag.task_for(options.task)
-    if task and is_placed(bag, options):
+    if isinstance(task, RoomTask) and (reason := why_no_room(bag, task)):
+        return {"warnings": [*bag.warnings, reason]}
+    if isinstance(task, RoomTask) or (task and is_placed(bag, options)):
         steps, _, dockings, left_out, warnings = experience(bag, task, options)
         counts = {"transitions": len(steps), "dockings": dockings}
         return counts | {"left_out": left_out, "warnings": warnings}

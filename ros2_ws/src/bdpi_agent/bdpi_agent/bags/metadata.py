@@ -18,6 +18,8 @@ TOPICS = {
     contract.COMMAND: (decoding.COMMAND, VOLATILE),
     contract.MOTION_ODOM: (decoding.ODOMETRY, LATCHED),
     contract.MOTION_RESULT: (decoding.RESULT, LATCHED),
+    contract.MOTION_SCAN: (decoding.SCAN, VOLATILE),
+    contract.MOTION_SCANNER: (decoding.POSE, VOLATILE),
     contract.TASK: (decoding.TEXT, LATCHED),
 }
 

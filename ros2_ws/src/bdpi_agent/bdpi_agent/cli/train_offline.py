@@ -10,7 +10,7 @@ from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.opening import open_run
 from bdpi_agent.training.progress import LINE_EVERY
 from table_robot.process.exits import StopRequest
-from table_robot.task.file import arena_only, load_task
+from table_robot.task.file import load_task
 
 FEWEST_UPDATES, MOST_UPDATES = 5_000, 100_000  # by default; between them, one for every two steps
 
@@ -21,7 +21,7 @@ def train_offline(options: TrainOptions) -> None:
     if not (options.bag or own):
         raise ValueError("give an environment, or --bag")
     named = options.task or own
-    task = arena_only(load_task(named)) if named else task_in_bags(options)
+    task = load_task(named) if named else task_in_bags(options)
     with closing(open_run(options, Problem.of(task))) as run:
         learner, shown_at = run.learner, time.monotonic()
         learner.on_trial = False

@@ -4,18 +4,20 @@ import sys
 import time
 import uuid
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message, serialize_message
+from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header, Int64MultiArray, String
-from visualization_msgs.msg import MarkerArray
 
 from bdpi_agent.bags.recorder import Recorder
 from bdpi_agent.options import AgentOptions
-from bdpi_agent.ros.markers import markers
+from bdpi_agent.ros.display import Display
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.identity import differences
@@ -26,7 +28,8 @@ from bdpi_agent.training.trainers import Background, LockStep
 from table_robot.protocol import contract, messages
 from table_robot.protocol.contract import Result
 from table_robot.ros.process import Shell, run_node, steady_timer
-from table_robot.task.file import Task, arena_only, parse_task
+from table_robot.task.file import AnyTask, parse_task
+from table_robot.task.room import RoomTask
 
 try:
     from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
@@ -34,8 +37,9 @@ except ImportError:  # Humble
     from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
 
 LAST_RESULT_WAIT = 0.5  # seconds that a stopping agent waits for the step under way
-HEARTBEAT_EVERY, MARKERS_EVERY, QUIET = 0.05, 0.125, 1.0  # seconds
+HEARTBEAT_EVERY, QUIET = 0.05, 0.5  # seconds
 SILENCE = 5.0  # seconds without a result, after which the agent says that it waits
+SCANS = {contract.MOTION_SCANNER: PoseStamped, contract.MOTION_SCAN: LaserScan}
 
 
 class AgentNode(Shell):
@@ -43,17 +47,17 @@ class AgentNode(Shell):
 
     def __init__(self, node: Node, options: AgentOptions) -> None:
         self._node, self._options = node, options
-        self._task: Task | None = None
+        self._task: AnyTask | None = None
         self._recorder: Recorder | None = None
         self._pairing = contract.ResultPairing()
         self._heard_at, self._stop_by = time.monotonic(), float("inf")
         self._command = self._publisher(Int64MultiArray, contract.COMMAND)
-        self._markers = self._publisher(MarkerArray, "markers")
+        self._display = Display(self._publisher)
         self._diagnostics = self._publisher(DiagnosticArray, "/diagnostics")
         self._heartbeat = self._publisher(String, contract.HEARTBEAT)
         node.create_subscription(String, contract.TASK, self._on_task, messages.LATCHED)
         self._answer = Int64MultiArray(data=[0, 0])  # filled in for each step
-        self._name, self._marked_at = String(data=uuid.uuid4().hex), 0.0
+        self._name = String(data=uuid.uuid4().hex)
         steady_timer(node, HEARTBEAT_EVERY, self._on_timer)
         steady_timer(node, 1.0, self._publish_diagnostics)
 
@@ -86,10 +90,13 @@ class AgentNode(Shell):
         self._node.create_subscription(kind, topic, take, qos, event_callbacks=events, raw=True)
 
     def _on_task(self, message: String) -> None:
-        task, options = arena_only(parse_task(message.data, "the body's task")), self._options
+        task, options = parse_task(message.data, "the body's task"), self._options
         if self._task:
             if changes := differences(self._task, task):
                 raise ValueError(f"the body has changed its task; in this run {changes}")
+            if isinstance(task, RoomTask) and task != self._task:  # its docks, boxes or map
+                self._task = self._agent.run.task = task
+                self._record(contract.TASK, serialize_message(message))
             return
         run = open_run(options, Problem.of(task), needs_policy=options.no_learn)
         run.learning = not options.no_learn
@@ -107,6 +114,8 @@ class AgentNode(Shell):
             self._recorder = Recorder(run.folder / layout.BAG, self._node.get_namespace())
             self._recorder.add(contract.TASK, serialize_message(message))
             self._subscribe(Odometry, contract.ODOM, self._on_odometry, messages.RELIABLE)
+            for topic, kind in SCANS.items() if isinstance(task, RoomTask) else ():
+                self._subscribe(kind, topic, partial(self._record, topic), messages.RELIABLE)
 
     def _on_odometry(self, data: bytes) -> None:
         """It is only recorded, so no more is deserialised than the header that it begins with."""
@@ -117,17 +126,18 @@ class AgentNode(Shell):
         message = deserialize_message(data, Odometry)
         self._record(contract.MOTION_ODOM, data, stamp := contract.nanoseconds(message))
         if result := self._pairing.add_pose(stamp, contract.read_pose(message.pose.pose)):
-            self._on_result(result)
+            self._on_result(result, stamp)
 
     def _on_values(self, data: bytes) -> None:
         self._record(contract.MOTION_RESULT, data)
-        if result := self._pairing.add_result(deserialize_message(data, DiagnosticArray)):
-            self._on_result(result)
+        message = deserialize_message(data, DiagnosticArray)
+        if result := self._pairing.add_result(message):
+            self._on_result(result, contract.nanoseconds(message))
 
-    def _on_result(self, result: Result) -> None:
+    def _on_result(self, result: Result, stamp: int) -> None:
         run, self._heard_at = self._agent.run, time.monotonic()
         steps = run.steps
-        if (action := self._agent.on_result(result)) is not None:
+        if (action := self._agent.on_result(result, stamp)) is not None:
             self._answer.data[0], self._answer.data[1] = action, result.step_id
             self._command.publish(command := serialize_message(self._answer))
             self._record(contract.COMMAND, command)
@@ -149,12 +159,8 @@ class AgentNode(Shell):
 
     def _show(self) -> None:
         """Done just after an answer, or when all is quiet, so that no result waits for it."""
-        assert self._task
         self._progress.show()
-        if (now := time.monotonic()) - self._marked_at > MARKERS_EVERY:
-            self._marked_at = now
-            if self._markers.get_subscription_count():
-                self._markers.publish(markers(self._task, self._agent.trail))
+        self._display.show(self._agent, self._progress)
 
     def _publish_diagnostics(self) -> None:
         node, level = self._node, DiagnosticStatus.OK

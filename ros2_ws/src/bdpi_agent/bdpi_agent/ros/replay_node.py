@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import Twist, TwistStamped
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
@@ -36,11 +36,20 @@ from table_robot.protocol import contract
 from table_robot.protocol.messages import LATCHED, RELIABLE
 from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.ros.topics import type_name
-from table_robot.task.file import Task
+from table_robot.task.file import AnyTask, Task
 
 KINDS = {
     type_name(kind): kind
-    for kind in (Odometry, DiagnosticArray, String, Int64MultiArray, Twist, TwistStamped, LaserScan)
+    for kind in (
+        Odometry,
+        DiagnosticArray,
+        String,
+        Int64MultiArray,
+        Twist,
+        TwistStamped,
+        LaserScan,
+        PoseStamped,
+    )
 }
 DELIVERY = 0.3  # seconds that the last messages are given to arrive
 LONGEST_TRAIL = 2_000
@@ -48,7 +57,7 @@ PLAIN_NAME = re.compile(r"[A-Za-z]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 DEPTH = 5 * BURST  # kept for resending: a fast replay outruns the queue of a live topic
 
 
-def _task_to_show(bag: Contents, options: PlaybackOptions) -> Task | None:
+def _task_to_show(bag: Contents, options: PlaybackOptions) -> AnyTask | None:
     """Only the window and a policy comparison need one."""
     task = bag.task_for(options.task)
     if not task and options.model and not bag.in_arena:  # one of ours had a task of its own
@@ -58,9 +67,9 @@ def _task_to_show(bag: Contents, options: PlaybackOptions) -> Task | None:
     return task
 
 
-def _origin(bag: Contents, task: Task | None, options: PlaybackOptions) -> Pose:
+def _origin(bag: Contents, task: AnyTask | None, options: PlaybackOptions) -> Pose:
     """A path that is not placed in the arena is shown from the task's start."""
-    if not task:
+    if not isinstance(task, Task):
         return ORIGIN
     if is_placed(bag, options):
         return arena_frame(bag, task, options)
@@ -88,6 +97,10 @@ class Replay(Shell):
             "",
         )
         self._names = {MARKERS, POSITION, SEEK, SPEED}
+        if task and task is not bag.task:  # in place of any that was recorded
+            self._names.add(contract.TASK)
+            told = node.create_publisher(String, contract.TASK, LATCHED)
+            told.publish(String(data=task.to_yaml()))
         self._publishers = {
             (t.name, t.type): self._publisher(t) for t in bag.topics if t.count and t.type in KINDS
         }
@@ -146,7 +159,7 @@ class Replay(Shell):
         if self._position.get_subscription_count():
             playback = self._playback
             seconds = min(playback.position, playback.duration)
-            data = [seconds, playback.duration, float(playback.speed)]
+            data = [seconds, playback.duration, float(playback.speed), *map(float, self._origin)]
             self._position.publish(Float64MultiArray(data=data))
 
     def _publish(self, topic: Topic, data: bytes) -> None:

@@ -9,13 +9,17 @@ from bdpi.learner import within_episodes
 from bdpi.networks.base import Array
 from bdpi.storage.archive import write_atomically
 from bdpi_agent.runs import layout
+from bdpi_agent.runs.curve import Curve
 from bdpi_agent.runs.goal import LONGEST_WINDOW, Goal
 from bdpi_agent.runs.log import read_log
-from table_robot.task.file import Outcome
+from table_robot.task.file import AnyTask, Outcome
+from table_robot.task.room import RoomTask
 
 HEADER = "episode,steps,total_steps,return,outcome,unaided\n"
+ROOM_HEADER = HEADER.replace("\n", ",dock,seconds\n")
 FORMAT_1_HEADER = "episode,steps,total_steps,return,outcome"
 DOCKING = Goal.docking()
+NOT_PLAIN = re.compile(r"^\W|[^\w .-]")  # in a name, which must stay one cell and be no formula
 
 
 class Episode(NamedTuple):
@@ -27,16 +31,24 @@ class Episode(NamedTuple):
     total_reward: float
     outcome: str
     unaided: bool  # the policy chose every action, with no help from the explorer or a person
+    dock: str = ""  # this and the next, only in a room
+    seconds: float = 0.0
 
     def __str__(self) -> str:
-        return "{},{},{},{:.8g},{},{}\n".format(*self[:-1], str(self.unaided).lower())
+        row = "{},{},{},{:.8g},{},{}".format(*self[:5], str(self.unaided).lower())
+        return f"{row},{self.dock},{self.seconds:.2f}\n" if self.dock else f"{row}\n"
 
 
 class Episodes:
-    """Counts episodes as records come. One that breaks off is aborted once the next begins."""
+    """Counts episodes as records come. One that breaks off is aborted once the next begins.
 
-    def __init__(self) -> None:
-        self.count = 0
+    In a room, the steps that leave a dock add to the total, but are no episode.
+    """
+
+    def __init__(self, task: AnyTask | None = None) -> None:
+        self._period = task.velocities.period if isinstance(task, RoomTask) else 0.0
+        self.header = ROOM_HEADER if self._period else HEADER
+        self.count, self.curve, self._dock = 0, Curve(), ""
         self.recent: deque[Episode] = deque(maxlen=LONGEST_WINDOW)
         self.solved_at: int | None = None
         self._total, self._steps, self._reward = 0, 0, 0.0
@@ -59,8 +71,13 @@ class Episodes:
             piece = records[part]
             if piece["first"][0] and self._steps:
                 ended.append(self._end(Outcome.ABORTED.value))
-            self._steps, self._total = self._steps + len(piece), self._total + len(piece)
-            self._unaided &= bool((piece["by"] == b"agent").all())
+            self._total += len(piece)
+            if self._period:
+                self._dock = NOT_PLAIN.sub("_", piece["dock"][0])
+                if not self._dock:
+                    continue
+            self._steps += len(piece)
+            self._unaided &= {*piece["by"].tolist()} <= {b"agent", b"safety"}
             for reward in piece["reward"].tolist():  # in order, so that the sum is always the same
                 self._reward += reward
             if piece["terminated"][-1] or piece["truncated"][-1]:
@@ -69,9 +86,9 @@ class Episodes:
 
     def _end(self, outcome: str) -> Episode:
         self.count += 1
-        episode = Episode(
-            self.count, self._steps, self._total, self._reward, outcome, self._unaided
-        )
+        counts, seconds = (self.count, self._steps, self._total), self._steps * self._period
+        episode = Episode(*counts, self._reward, outcome, self._unaided, self._dock, seconds)
+        self.curve.add(self._total, self._reward, outcome == Outcome.DOCKED, self._unaided)
         self._steps, self._reward, self._unaided = 0, 0.0, True
         self.recent.append(episode)
         if not self.solved_at and outcome == Outcome.DOCKED and DOCKING.met_by(self.recent):
@@ -95,17 +112,14 @@ def read_csv(folder: Path) -> list[Episode]:
         episodes = Episodes()
         return [episode for records in read_log(folder) for episode in episodes.add(records)]
     try:
-        return [
-            Episode(int(number), int(steps), int(total), float(reward), outcome, alone == "true")
-            for number, steps, total, reward, outcome, alone in (x.split(",") for x in lines[:-1])
-        ]
-    except ValueError as error:
+        return [_episode(*line.split(",")) for line in lines[:-1]]
+    except (ValueError, TypeError) as error:
         raise ValueError(f"{path} is damaged or was edited: {error}") from error
 
 
-def complete_csv(path: Path, episodes: list[Episode]) -> None:
+def complete_csv(path: Path, header: str, episodes: list[Episode]) -> None:
     """Add the rows that a crash kept from the file. No row is ever withdrawn."""
-    whole = HEADER + "".join(map(str, episodes))
+    whole = header + "".join(map(str, episodes))
     present, expected = _text(path).rstrip("\0\n"), whole
     if present.partition("\n")[0] == FORMAT_1_HEADER:
         expected = re.sub(",[^,\n]*\n", "\n", whole)
@@ -119,8 +133,22 @@ def complete_csv(path: Path, episodes: list[Episode]) -> None:
 
 def append_csv(path: Path, episodes: list[Episode]) -> None:
     """Add rows."""
-    with path.open("a") as file:
+    with path.open("a", encoding="utf-8") as file:
         file.writelines(map(str, episodes))
+
+
+def _episode(
+    number: str,
+    steps: str,
+    total: str,
+    reward: str,
+    outcome: str,
+    unaided: str,
+    dock: str = "",
+    seconds: str = "0",
+) -> Episode:
+    counts = int(number), int(steps), int(total)
+    return Episode(*counts, float(reward), outcome, unaided == "true", dock, float(seconds))
 
 
 def _text(path: Path) -> str:

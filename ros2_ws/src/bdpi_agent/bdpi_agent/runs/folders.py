@@ -16,11 +16,12 @@ from bdpi.preprocessing.spaces import Spaces
 from bdpi.storage import archive, state
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.identity import Identity, differences
+from bdpi_agent.runs.identity import stored_task as stored_task
 from bdpi_agent.runs.journal import write_checkpoint
 from bdpi_agent.runs.log import open_log
 from table_robot.settings import yaml_files
 from table_robot.settings.validation import validate
-from table_robot.task.file import Task, arena_only, load_task
+from table_robot.task.file import AnyTask, load_task
 from table_robot.task.observations import spaces_of
 
 
@@ -29,12 +30,12 @@ class Problem(NamedTuple):
 
     observation: Space[Any]
     action: Space[Any]
-    task: Task | None = None
+    task: AnyTask | None = None
     env_id: str = ""
     env_arguments: dict[str, Any] | None = None
 
     @classmethod
-    def of(cls, task: Task) -> "Problem":
+    def of(cls, task: AnyTask) -> "Problem":
         """A docking task, on whichever body."""
         return cls(*spaces_of(task), task)
 
@@ -94,11 +95,6 @@ def require_settings(held: Held, **asked: Any) -> None:
         raise ValueError(f"{held.folder} is a run with other settings, where {changes}")
 
 
-def stored_task(stored: archive.Archive) -> Task | None:
-    """The task that a checkpoint was trained on, if it names one."""
-    return Task.model_validate(stored.about["task"]) if stored.about.get("task") else None
-
-
 def _unused_folder() -> Path:
     stem = time.strftime("%Y-%m-%d_%H-%M-%S")
     Path("runs").mkdir(exist_ok=True)
@@ -123,9 +119,11 @@ def _create(
     archive.write_atomically(folder / layout.CONFIG, identity.to_yaml().encode())
     if problem.task:
         archive.write_atomically(folder / layout.TASK, problem.task.to_yaml().encode())
-    open_log(folder / layout.LOG, identity.id, problem.spaces, bool(problem.task)).create()
+    open_log(folder / layout.LOG, identity.id, problem.spaces, problem.task).create()
     if imported is not None:
-        open_log(folder / layout.IMPORTED, identity.id, problem.spaces, True).create(imported)
+        open_log(folder / layout.IMPORTED, identity.id, problem.spaces, problem.task).create(
+            imported
+        )
     write_checkpoint(folder, snapshot, identity, problem.task)
     (folder / layout.UNFINISHED).unlink()
 
@@ -141,7 +139,7 @@ def _check(folder: Path, stored: archive.Archive, problem: Problem) -> Identity:
     if (identity.env_id, bool(task)) != (problem.env_id, bool(problem.task)):
         raise ValueError(f"{folder} is a run on {identity.env_id or 'a docking task'}")
     if task and problem.task:
-        if changes := differences(task, arena_only(load_task(folder / layout.TASK))):
+        if changes := differences(task, load_task(folder / layout.TASK)):
             raise ValueError(
                 f"{folder / layout.TASK} does not match the checkpoint, where {changes}"
             )

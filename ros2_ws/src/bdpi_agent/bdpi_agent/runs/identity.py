@@ -6,13 +6,17 @@ import yaml
 from pydantic import Field
 
 from bdpi.config import Config
+from bdpi.storage.archive import Archive
 from bdpi.storage.state import FIXED_BY_MACHINE
 from bdpi_agent.runs.baseline_settings import Baseline
 from bdpi_agent.runs.env_arguments import Arguments
 from table_robot.settings.validation import Strict
-from table_robot.task.file import Task
+from table_robot.task.content import is_room
+from table_robot.task.file import AnyTask, Task
+from table_robot.task.room import RoomTask
 
 MAY_CHANGE = {*FIXED_BY_MACHINE, "hide_dock"}  # neither alters what the stored steps mean
+FIXED_IN_A_ROOM = {"robot", "outline", "velocities"}  # the rest is seen, relative to the robot
 
 
 class Identity(Strict):
@@ -38,9 +42,19 @@ class Identity(Strict):
         return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
 
 
-def differences(old: Task | Config | Identity, new: Task | Config | Identity) -> str:
-    """Name the settings that differ; empty if none does."""
-    before, after = _flatten(old.model_dump(mode="json")), _flatten(new.model_dump(mode="json"))
+def stored_task(stored: Archive) -> AnyTask | None:
+    """The task that a checkpoint was trained on, if it names one."""
+    if not (content := stored.about.get("task")):
+        return None
+    return RoomTask.model_validate(content) if is_room(content) else Task.model_validate(content)
+
+
+def differences(old: AnyTask | Config | Identity, new: AnyTask | Config | Identity) -> str:
+    """Name the settings that differ in what stored steps mean; empty if none does."""
+    if (room := isinstance(old, RoomTask)) != isinstance(new, RoomTask):
+        return "the world is " + ("a room, not an arena" if room else "an arena, not a room")
+    fixed = FIXED_IN_A_ROOM if room else None
+    before, after = (_flatten(each.model_dump(mode="json", include=fixed)) for each in (old, new))
     changed = [key for key in before | after if before.get(key) != after.get(key)]
     changed = [key for key in changed if key.rpartition(".")[2] not in MAY_CHANGE]
     return ", ".join(f"{key} is {before.get(key)}, not {after.get(key)}" for key in changed[:3])

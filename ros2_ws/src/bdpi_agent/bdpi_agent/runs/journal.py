@@ -1,5 +1,6 @@
 """What every run keeps, whatever learns in it: the log, `episodes.csv` and the curves."""
 
+import math
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -16,18 +17,20 @@ from bdpi.storage import archive
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.coverage import Coverage
 from bdpi_agent.runs.episodes import Episode, Episodes, append_csv, complete_csv
-from bdpi_agent.runs.identity import Identity
-from bdpi_agent.runs.log import UNKNOWN_ENTROPY, open_log
+from bdpi_agent.runs.identity import Identity, stored_task
+from bdpi_agent.runs.log import ROOM_FIELDS, UNKNOWN_ENTROPY, open_log
 from bdpi_agent.runs.scalars import Scalars
 from table_robot.geometry import Pose
-from table_robot.task.file import Task
+from table_robot.protocol.room_result import RoomResult
+from table_robot.task.file import AnyTask, Task
+from table_robot.task.room import RoomTask
 
 FLUSH_EVERY, CHECKPOINT_EVERY = 1.0, 5.0  # seconds
 TAIL = 64  # of the newest step ids, more than a body's latched history
 
 
 def write_checkpoint(
-    folder: Path, snapshot: archive.Archive, identity: Identity, task: Task | None
+    folder: Path, snapshot: archive.Archive, identity: Identity, task: AnyTask | None
 ) -> None:
     """Store a learner's state, with what it was learning."""
     snapshot.about["run"] = identity.model_dump(mode="json")
@@ -38,12 +41,15 @@ def write_checkpoint(
 class Journal(ABC):
     """One thread may `record` while another calls `maintain`."""
 
-    def __init__(self, folder: Path, identity: Identity, task: Task | None, spaces: Spaces) -> None:
+    def __init__(
+        self, folder: Path, identity: Identity, task: AnyTask | None, spaces: Spaces
+    ) -> None:
         self.folder, self.identity, self.task = folder, identity, task
-        self.log = open_log(folder / layout.LOG, identity.id, spaces, bool(task))
-        self.coverage = Coverage(task) if task else None
+        self.log = open_log(folder / layout.LOG, identity.id, spaces, task)
+        self.coverage = Coverage(task) if isinstance(task, Task) else None
         self.driven_by = "agent"  # who chose the newest step
-        self.episodes = Episodes()
+        self.episodes = Episodes(task)
+        self.timed_seconds = 0.0  # by the body's stamps; NaN if some steps were not timed
         self.newest_ids: deque[int] = deque(maxlen=TAIL)  # as of opening
         self.cleanup = ExitStack()
         self._lock = threading.RLock()
@@ -54,12 +60,26 @@ class Journal(ABC):
         """The run's total."""
         return self.log.count
 
+    @property
+    def robot_seconds(self) -> float | None:
+        """The time for which the robot has driven, if that is known."""
+        if isinstance(self.task, RoomTask):
+            return self.steps * self.task.velocities.period
+        return self.timed_seconds if self.timed_seconds > 0 else None
+
     def record(
-        self, step: Array, outcome: str, by: str, pose: Pose | None = None, step_id: int = 0
+        self,
+        step: Array,
+        outcome: str,
+        by: str,
+        pose: Pose | None = None,
+        step_id: int = 0,
+        room: RoomResult | None = None,
     ) -> None:
         """Keep one step, an array of one row as the learner takes it, and where it ended."""
         entropy = self._entropy() if by == "agent" else UNKNOWN_ENTROPY
-        row = *step[0].item(), step_id, by, entropy, outcome, *([pose] if self.task else []), 0
+        where = [pose] * bool(self.task) + [getattr(room, name) for name in ROOM_FIELDS if room]
+        row = *step[0].item(), step_id, by, entropy, outcome, *where, 0
         record = np.array([row], self.log.dtype)
         with self._lock:
             self._take(record)
@@ -95,7 +115,7 @@ class Journal(ABC):
 
     def _resume(self, stored: archive.Archive, recall: Callable[[Array], None]) -> None:
         """Pass all that was logged to `recall`, and get ready to go on."""
-        past, self._saved = [], _position(stored)
+        past, self._saved, self._saved_task = [], _position(stored), stored_task(stored)
         for records in self.log.read(at_least=self._saved[0] - self.identity.imported_steps):
             recall(records)
             past += self.episodes.add(records)
@@ -103,7 +123,8 @@ class Journal(ABC):
                 for pose in records["pose"].tolist():
                     self.coverage.add(Pose(*pose))
             self.newest_ids.extend(records["step_id"][-TAIL:].tolist())
-        complete_csv(self.folder / layout.EPISODES, past)
+        self.timed_seconds = stored.about.get("robot_seconds", math.nan if self.steps else 0.0)
+        complete_csv(self.folder / layout.EPISODES, self.episodes.header, past)
         self.log.open()
         self.cleanup.callback(self.log.close)
         self._scalars = Scalars(self.folder / layout.TENSORBOARD, self.steps)
@@ -124,9 +145,15 @@ class Journal(ABC):
         self._flush()
         position = _position(snapshot)
         logged = self.identity.imported_steps + self.steps  # the disk may have refused a step
-        if position != self._saved and position[0] <= logged:
-            write_checkpoint(self.folder, snapshot, self.identity, self.task)
-        self._saved, self._saved_at = position, time.monotonic()
+        task = self.task
+        edited = isinstance(task, RoomTask) and task != self._saved_task
+        if task and edited:
+            archive.write_atomically(self.folder / layout.TASK, task.to_yaml().encode())
+        if (edited or position != self._saved) and position[0] <= logged:
+            if seconds := self.robot_seconds:
+                snapshot.about["robot_seconds"] = seconds
+            write_checkpoint(self.folder, snapshot, self.identity, task)
+        self._saved, self._saved_task, self._saved_at = position, task, time.monotonic()
 
 
 def _position(snapshot: archive.Archive) -> tuple[int, int]:

@@ -15,19 +15,31 @@ from bdpi.preprocessing.spaces import Spaces
 from bdpi.storage import archive, state
 from bdpi.storage.archive import write_atomically
 from bdpi_agent.runs import layout
+from bdpi_agent.runs.identity import stored_task
+from table_robot.task.file import AnyTask
+from table_robot.task.room import RoomTask
 
 VERSION = 2
 CHUNK_BYTES = 2**22
 UNKNOWN_ENTROPY = -1.0
 START = b"start"  # the outcome of a record that holds an episode's first image, and is no step
 FORMAT_1_LACKS = {"success", "failure", "stream", "masked", "next_masked", "pose"}
+ROOM_FIELDS = {  # of the result that ended the step
+    "dock": ("<U64",),
+    "goal": ("<f4", (3,)),
+    "velocity": ("<f4", (2,)),
+    "commanded": ("<f4", (2,)),
+    "braked": ("?",),
+    "seconds_to_go": ("<f4",),
+}
 
 
-def record_dtype(spaces: Spaces, docking: bool) -> np.dtype[Any]:
+def record_dtype(spaces: Spaces, task: AnyTask | None) -> np.dtype[Any]:
     """A step of experience with its origin, its outcome, a docking task's pose, and a CRC-32."""
     extra = [("step_id", "<i8"), ("by", "S6"), ("entropy", "<f4"), ("outcome", "S13")]
-    pose = [("pose", "<f4", (3,))] * docking
-    return np.dtype([*spaces.step_dtype.descr, *extra, *pose, ("crc", "<u4")])
+    pose = [("pose", "<f4", (3,))] * bool(task)
+    room = [(name, *kind) for name, kind in ROOM_FIELDS.items()] * isinstance(task, RoomTask)
+    return np.dtype([*spaces.step_dtype.descr, *extra, *pose, *room, ("crc", "<u4")])
 
 
 class ExperienceLog:
@@ -165,17 +177,19 @@ class ImageLog:
         self.count += len(records)
 
 
-def open_log(path: Path, run_id: str, spaces: Spaces, docking: bool) -> ExperienceLog | ImageLog:
+def open_log(
+    path: Path, run_id: str, spaces: Spaces, task: AnyTask | None
+) -> ExperienceLog | ImageLog:
     """The kind of log that suits these spaces."""
     kind = ImageLog if spaces.kind == "image" else ExperienceLog
-    return kind(path, run_id, record_dtype(spaces, docking))
+    return kind(path, run_id, record_dtype(spaces, task))
 
 
 def read_log(folder: Path) -> Iterator[Array]:
     """The records of a run that may be under way, a chunk at a time."""
     stored = archive.read(folder)
     run, spaces = stored.about["run"], state.stored_spaces(stored)
-    return open_log(folder / layout.LOG, run["id"], spaces, bool(stored.about["task"])).read(0)
+    return open_log(folder / layout.LOG, run["id"], spaces, stored_task(stored)).read(0)
 
 
 def _require_length(path: Path, count: int, at_least: int) -> None:

@@ -1,6 +1,9 @@
 """An open run: a BDPI learner whose experience and state are kept on the disk."""
 
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from bdpi.learner import Learner
 from bdpi.networks.base import Array
@@ -9,7 +12,7 @@ from bdpi_agent.runs import layout
 from bdpi_agent.runs.identity import Identity
 from bdpi_agent.runs.journal import Journal
 from bdpi_agent.runs.log import open_log
-from table_robot.task.file import Task
+from table_robot.task.file import AnyTask
 
 
 class Run(Journal):
@@ -19,12 +22,13 @@ class Run(Journal):
         self,
         folder: Path,
         identity: Identity,
-        task: Task | None,
+        task: AnyTask | None,
         learner: Learner,
         stored: archive.Archive,
     ) -> None:
         super().__init__(folder, identity, task, learner.spaces)
         self.learner, self._lock = learner, learner.lock
+        self.driver = learner  # whose policy drives when nothing is explored
         self.learning = True  # if not, experience leaves the model's scaling as it is
 
         def recall(records: Array) -> None:
@@ -33,7 +37,7 @@ class Run(Journal):
             learner.remember(records[before:])
 
         if identity.imported_steps:
-            imported = open_log(folder / layout.IMPORTED, identity.id, learner.spaces, True)
+            imported = open_log(folder / layout.IMPORTED, identity.id, learner.spaces, task)
             for records in imported.read(identity.imported_steps):
                 recall(records)
         self._resume(stored, recall)
@@ -42,6 +46,12 @@ class Run(Journal):
     def chooser(self) -> str:
         """Which part of the learner chose the last action, as the log names it."""
         return "search" if self.learner.explored else "agent"
+
+    def choose(self, observation: Any, masked: Array | None) -> tuple[int, str]:
+        """The next action, and what chose it."""
+        if self.learning:
+            return self.learner.act(observation, masked), self.chooser
+        return int(self.driver.choose(np.array([observation]), None, masked)[0]), "agent"
 
     def _take(self, record: Array) -> None:
         self.learner.remember(record, rescale=self.learning)

@@ -11,7 +11,12 @@ from bdpi_agent.runs.run import Run
 from table_robot.geometry import Pose
 
 LIVE_EVERY, LINE_EVERY = 0.25, 5.0  # seconds
-ACTIVITIES = {"agent": "following its policy", "search": "exploring"}
+ACTIVITIES = {
+    "agent": "following its policy",
+    "search": "exploring",
+    "person": "driven by a person",
+    "return": "leaving the dock",
+}
 
 
 class Progress:
@@ -41,7 +46,9 @@ class Progress:
             **episodes.rates,
             "steps_per_second": round((self._run.steps - before) / (time.monotonic() - then), 1),
             "solved_at": episodes.solved_at or "",
-            "activity": ACTIVITIES.get(self._run.driven_by, "driven by a person"),
+            "activity": ACTIVITIES.get(self._run.driven_by, ACTIVITIES["agent"]),
+            "learning": self._run.learning,
+            "robot_seconds": round(seconds, 1) if (seconds := self._run.robot_seconds) else "",
         } | (
             {"arena_covered": round(coverage.share, 3)} if (coverage := self._run.coverage) else {}
         )

@@ -105,12 +105,12 @@ class StepFinder:
     def __init__(self, known: Iterable[int] = ()) -> None:
         self._known = dict.fromkeys(known)
         self._last = next(reversed(self._known), None)
-        self.seen: dict[int, Pose] = {}
+        self.seen: dict[int, Result] = {}
 
-    def add(self, result: Result) -> tuple[Pose, bool] | None:
-        """The pose that this result's step began at, and whether it follows no kept step."""
+    def add(self, result: Result) -> tuple[Result, bool] | None:
+        """The result that this one's step began at, and whether it follows no kept step."""
         step_id, new = result.step_id, result.step_id not in self.seen
-        self.seen[step_id] = result.pose
+        self.seen[step_id] = result
         if len(self.seen) > REMEMBERED:
             del self.seen[next(iter(self.seen))]
         is_step = result.outcome not in (Outcome.START, Outcome.ABORTED)
