@@ -54,6 +54,8 @@ def experience(bag: Contents, task: AnyTask, options: BagOptions) -> Experience:
     """The recorded steps if the task still has their actions, or else steps along the path."""
     if isinstance(task, RoomTask):
         return _in_a_room(bag, task)
+    if isinstance(bag.task, RoomTask):
+        raise ValueError(f"{bag.path} was recorded in a room, so it has no steps in an arena")
     notes: list[str] = []
     if (numbers := _renumbering(bag, task)) is not None:
         steps: Iterable[Step] = _recorded_steps(bag, numbers, notes)

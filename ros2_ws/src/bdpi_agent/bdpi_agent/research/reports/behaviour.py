@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from bdpi.networks.base import Array
-from bdpi_agent.research.reports.curves import SMOOTHING, draw_seeds, running_mean
+from bdpi_agent.research.reports.curves import SMOOTHING, running_mean, side_by_side
 from bdpi_agent.runs.episodes import Episode
 from table_robot.task.file import Task
 
@@ -19,23 +19,44 @@ MOST_POINTS = 50_000
 LONGEST_EPISODE = 2_000  # steps of one that the entropy is shown for
 
 
-def outcomes(episodes: list[Episode]) -> Figure:
-    """Each episode's return and length, coloured by its outcome."""
+def outcomes(episodes: list[Episode], docking: bool) -> Figure:
+    """Success or the return, and each episode's length unless that only repeats the return."""
     figure = Figure((11, 3.6), layout="constrained")
-    returns, lengths = figure.subplots(1, 2)
-    for outcome in sorted({episode.outcome for episode in episodes}):
-        _, steps, total, reward = np.array([e[:4] for e in episodes if e.outcome == outcome]).T
-        colour = COLOURS.get(outcome, "grey")
-        returns.plot(total, reward, ".", color=colour, label=f"{outcome}: {len(total):,}")
-        lengths.plot(total, steps, ".", color=colour)
-    mean = running_mean(np.array([e.total_reward for e in episodes]), SMOOTHING)
-    returns.plot([e.total_steps for e in episodes], mean, "k", linewidth=1)
-    returns.set(xlabel="step", ylabel="return")
-    lengths.set(xlabel="step", ylabel="steps of the episode", yscale="log")
-    lengths.yaxis.set_major_formatter("{x:g}")  # the usual labels are mathematics, which is off
-    lengths.yaxis.set_minor_formatter("")
-    returns.legend()
+    _, steps, total, rewards = np.array([episode[:4] for episode in episodes]).T
+    endings = np.array([episode.outcome for episode in episodes])
+    repeats = not docking and (np.ptp(rewards / steps) < 1e-9 and rewards.all())
+    first, *others = figure.subplots(1, 1 if repeats else 2, squeeze=False)[0]
+    dots = [] if docking else [(first, rewards, "return")]
+    if episodes[0].dock:
+        dots += [(others[0], np.array([e.seconds for e in episodes]), "seconds of the episode")]
+    else:
+        dots += [(axes, steps, "steps of the episode") for axes in others]
+    for axes, values, label in dots:
+        for ending in np.unique(endings):
+            own, colour = endings == ending, COLOURS.get(ending, "grey")
+            axes.plot(total[own], values[own], ".", color=colour, label=f"{ending}: {own.sum():,}")
+        axes.set(xlabel="step", ylabel=label)
+    dots[0][0].legend()
+    if docking:
+        _draw_success(first, total, endings == "docked", np.array([e.unaided for e in episodes]))
+    else:
+        first.plot(total, running_mean(rewards, SMOOTHING), "k", linewidth=1)
+    for axes in others if steps.max() > 20 * steps.min() else ():
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:g}")  # the usual labels are mathematics, which is off
+        axes.yaxis.set_minor_formatter("")
     return figure
+
+
+def _draw_success(axes: Axes, total: Array, docked: Array, unaided: Array) -> None:
+    if (docked & ~unaided).any():
+        share = running_mean(docked, SMOOTHING)
+        axes.plot(total, share, "--", color="grey", label="docked, with help or without")
+    share = running_mean(docked & unaided, SMOOTHING)
+    axes.plot(total, share, color=COLOURS["docked"], linewidth=2, label="docked unaided")
+    axes.set(xlabel="step", ylabel=f"share of the last {SMOOTHING} episodes", ylim=(-0.04, 1.04))
+    axes.grid(alpha=0.25)
+    axes.legend()
 
 
 def draw_arena(axes: Axes, task: Task) -> None:
@@ -49,12 +70,15 @@ def draw_arena(axes: Axes, task: Task) -> None:
 
 
 def trajectories(task: Task, chunks: Iterable[Array], episodes: list[Episode]) -> Figure:
-    """The way to the first docking, and the last episodes."""
+    """The way to the first docking, and the last episodes after it, if there are any."""
     poses = np.concatenate([chunk["pose"][:, :2].copy() for chunk in chunks])
     figure = Figure((9, 4.6), layout="constrained")
     found = next((n for n, e in enumerate(episodes, 1) if e.outcome == "docked"), len(episodes))
-    parts = {"until the first docking": episodes[:found], "the last episodes": episodes[-PATHS:]}
-    for axes, (title, part) in zip(figure.subplots(1, 2), parts.items(), strict=True):
+    parts = {"until the first docking": episodes[:found]}
+    if later := episodes[found:][-PATHS:]:
+        parts["the last episodes"] = later
+    panels = figure.subplots(1, len(parts), squeeze=False)[0]
+    for axes, (title, part) in zip(panels, parts.items(), strict=True):
         stride = sum(episode.steps for episode in part) // MOST_POINTS + 1
         for episode in part:
             path = poses[episode.total_steps - episode.steps : episode.total_steps : stride]
@@ -78,13 +102,8 @@ def entropy_by_place(chunks: Iterable[Array]) -> Array:
 
 def entropy_along_episodes(groups: dict[str, list[Array]]) -> Figure:
     """Each group's runs, from their `entropy_by_place`."""
-    figure = Figure((9, 3.6), layout="constrained")
-    axes, lines = figure.subplots(), []
-    for number, runs in enumerate(groups.values()):
-        lines += axes.plot([], color=f"C{number}")
+    curves = {}
+    for name, runs in groups.items():
         acted = [(np.flatnonzero(np.isfinite(entropy)), entropy) for entropy in runs]
-        if seeds := [(x, running_mean(entropy[x], 5)) for x, entropy in acted if len(x)]:
-            draw_seeds(axes, seeds, f"C{number}")
-    axes.set(xlabel="step within the episode", ylabel="entropy in bits")
-    figure.legend(lines, list(groups), loc="outside right upper")
-    return figure
+        curves[name] = [(x, running_mean(entropy[x], 5)) for x, entropy in acted if len(x)]
+    return side_by_side(curves, "step within the episode", "entropy in bits")

@@ -9,19 +9,22 @@ from bdpi.storage import archive, state
 from bdpi_agent.options import ReportOptions
 from bdpi_agent.research.experiments import summary
 from bdpi_agent.research.experiments.results import PLAN
-from bdpi_agent.research.reports import behaviour, curves, maps
+from bdpi_agent.research.reports import behaviour, curves, maps, results, rooms
 from bdpi_agent.research.reports.page import Page
 from bdpi_agent.runs import layout
-from bdpi_agent.runs.episodes import DOCKING, first_meeting, read_csv
+from bdpi_agent.runs.episodes import read_csv
 from bdpi_agent.runs.folders import stored_task
 from bdpi_agent.runs.log import read_log
+from table_robot.task.file import Task
+from table_robot.task.room import RoomTask
 
 ENTROPY = "The entropy of the actor as it acted, averaged over a run's episodes and then its seeds."
 
 
 def report(options: ReportOptions) -> None:
     """Nothing in the folders is changed, and they may be in use."""
-    folders = [Path(name).expanduser() for name in options.folders]
+    given = (Path(name).expanduser() for name in options.folders)
+    folders = list({folder.resolve(): folder for folder in given}.values())
     for folder in folders:
         if not ((folder / PLAN).exists() or (folder / layout.LOG).exists()):
             raise ValueError(f"{folder} is neither a run folder nor an experiment's")
@@ -29,12 +32,24 @@ def report(options: ReportOptions) -> None:
     page = Page(Path(options.out).expanduser() if options.out else folders[0] / "report")
     with matplotlib.rc_context({"text.parse_math": False}):  # names stay text
         if len(runs) > 1:
-            page.heading(f"{len(runs)} runs together")
-            figure = curves.learning_curves({"all": list(map(read_csv, runs))}, curves.SMOOTHING)
-            page.picture("curves", figure, curves.CAPTION.format(curves.SMOOTHING))
+            _add_together(page, runs)
         for folder in folders:
             (_add_run if folder in runs else _add_experiment)(page, folder)
     print(page.save())
+
+
+def _result(folder: Path) -> results.Figures:
+    stored, steps = archive.read(folder), sum(map(len, read_log(folder)))
+    seconds, docking = stored.about.get("robot_seconds"), bool(stored.about["task"])
+    return results.of_run(read_csv(folder), steps, seconds, docking)
+
+
+def _add_together(page: Page, runs: list[Path]) -> None:
+    page.heading(f"{len(runs)} runs together")
+    rows = [(str(run), *(value for _, value, _ in _result(run))) for run in runs]
+    page.table(("Run", *results.HEADINGS), rows)
+    figure = curves.learning_curves({"": list(map(read_csv, runs))}, curves.SMOOTHING, "step")
+    page.picture("curves", figure, curves.CAPTION.format(curves.SMOOTHING))
 
 
 def _add_experiment(page: Page, folder: Path) -> None:
@@ -45,12 +60,12 @@ def _add_experiment(page: Page, folder: Path) -> None:
         page.table(summary.HEADINGS, [summary.row(*group) for group in groups.items()])
         episodes = {key: [run.episodes for run in runs] for key, runs in groups.items()}
         window = job.goal.episodes if job.goal else curves.SMOOTHING
-        figure = curves.learning_curves(episodes, window, 3 if job.goal else 2)
-        caption = curves.CAPTION.format(window)
         if job.goal:
-            curves.draw_solved(figure.axes[2], groups)
-            caption += " A cross marks the end of a run that was never solved."
-        page.picture(name, figure, caption)
+            page.picture(name, curves.steps_until_solved(groups), curves.SOLVED)
+        lengths = {e.steps for runs in episodes.values() for run in runs for e in run}
+        for by in ("step", "episode") if len(lengths) > 1 else ("step",):  # or both look the same
+            figure = curves.learning_curves(episodes, window, by)
+            page.picture(f"{name}_by_{by}", figure, curves.CAPTION.format(window))
         entropies = {
             key: [
                 behaviour.entropy_by_place(read_log(folder / r.job.path))
@@ -67,22 +82,21 @@ def _add_experiment(page: Page, folder: Path) -> None:
 def _add_run(page: Page, folder: Path) -> None:
     stored, episodes, name = archive.read(folder), read_csv(folder), folder.resolve().name
     task, env_id = stored_task(stored), stored.about["run"]["env_id"]
-    solved = first_meeting(DOCKING, episodes)
-    page.heading(str(folder))
-    page.text(
-        f"{env_id or 'A docking task'}: {len(episodes):,} episodes in "
-        f"{episodes[-1].total_steps if episodes else 0:,} steps"
-        + (f", solved at step {solved:,}." if solved else ".")
-    )
+    page.heading(f"{folder}, on {env_id}" if env_id else str(folder))
+    page.figures(_result(folder))
+    if episodes and isinstance(task, RoomTask):
+        page.table(results.DOCK_HEADINGS, results.by_dock(episodes))
+        page.picture(f"{name}_paths", rooms.paths(task, read_log(folder), episodes), rooms.CAPTION)
     if episodes:
-        page.picture(f"{name}_outcomes", behaviour.outcomes(episodes), "Every training episode.")
-    if episodes and task:
+        figure = behaviour.outcomes(episodes, bool(task))
+        page.picture(f"{name}_outcomes", figure, "Every episode of the run.")
+    if episodes and isinstance(task, Task):
         figure = behaviour.trajectories(task, read_log(folder), episodes)
         page.picture(f"{name}_trajectories", figure, "Paths, in the colours of their outcomes.")
     if stored.about["run"]["peer"]:
         return
     learner = state.from_model(stored, 0, 1)
-    if task:
+    if isinstance(task, Task):
         page.picture(f"{name}_maps", maps.arena_maps(learner, task), maps.CAPTION)
     elif episodes and env_id in maps.GRIDS:
         visited = np.concatenate([np.unique(chunk["obs"]) for chunk in read_log(folder)])

@@ -1,5 +1,7 @@
 """Learning curves of several seeds. No curve is drawn past the end of its run."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -10,10 +12,14 @@ from bdpi_agent.research.experiments.summary import Standing
 from bdpi_agent.runs.episodes import Episode
 
 POINTS, SMOOTHING, RESAMPLES = 300, 10, 1000
+COLUMNS = 4
 CAPTION = (
     "Mean training return over the last {} episodes. The bold line is the mean of all seeds, for "
-    "as long as all of them ran, in a 95% bootstrap band; thin lines are the seeds that ran on."
+    "as long as all of them ran, in a 95% bootstrap band. Thin lines are the seeds themselves."
 )
+SOLVED = "A dot is a run that was solved at that step, and an arrow one that ended there unsolved."
+
+Curve = tuple[Array, Array]  # places and values
 
 
 def running_mean(values: Array, window: int) -> Array:
@@ -23,7 +29,7 @@ def running_mean(values: Array, window: int) -> Array:
     return (sums[ends] - sums[starts]) / (ends - starts)
 
 
-def band(curves: list[tuple[Array, Array]]) -> tuple[Array, Array, Array, Array]:
+def band(curves: list[Curve]) -> tuple[Array, Array, Array, Array]:
     """Where all curves exist: the places, the mean, and the low and high ends of its interval."""
     first, last = max(x[0] for x, _ in curves), min(x[-1] for x, _ in curves)
     grid = np.linspace(first, last, POINTS if first <= last else 0)
@@ -34,57 +40,69 @@ def band(curves: list[tuple[Array, Array]]) -> tuple[Array, Array, Array, Array]
     return grid, values.mean(0), low, high
 
 
-def learning_curves(groups: dict[str, list[list[Episode]]], window: int, panels: int = 2) -> Figure:
-    """By step and by episode, and with room for a third panel if asked."""
-    figure = Figure((4.4 * panels + 0.5, 4.2), layout="constrained")
-    by_step, by_episode, *_ = figure.subplots(1, panels)
-    lines = []
-    for number, runs in enumerate(groups.values()):
-        returns = [running_mean(np.array([e.total_reward for e in r]), window) for r in runs if r]
-        steps = [np.array([e.total_steps for e in run]) for run in runs if run]
-        lines += by_step.plot([], color=f"C{number}", linewidth=2)
-        if returns:
-            draw_seeds(by_step, list(zip(steps, returns, strict=True)), f"C{number}")
-            draw_seeds(by_episode, [(np.arange(len(y)) + 1, y) for y in returns], f"C{number}")
-    by_step.set(ylabel="return")
-    _scale(by_step, "step")
-    _scale(by_episode, "episode")
-    figure.legend(lines, list(groups), loc="outside upper center", ncols=min(len(groups), 6))
+def learning_curves(groups: dict[str, list[list[Episode]]], window: int, by: str) -> Figure:
+    """Returns by `step` or by `episode`."""
+
+    def curve(run: list[Episode]) -> Curve:
+        places = [e.total_steps if by == "step" else e.episode for e in run]
+        return np.array(places), running_mean(np.array([e.total_reward for e in run]), window)
+
+    curves = {name: [curve(run) for run in runs if run] for name, runs in groups.items()}
+    return side_by_side(curves, by, "return")
+
+
+def side_by_side(groups: dict[str, list[Curve]], across: str, up: str) -> Figure:
+    """A panel for each group of seeds, all on the same scales, so that no band hides another."""
+    columns, rows = min(len(groups), COLUMNS), math.ceil(len(groups) / COLUMNS)
+    size = (2.9 * columns + 0.5, 2.3 * rows + 0.5) if columns > 2 else (9, 3.4)
+    figure = Figure(size, layout="constrained")
+    panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
+    for number, (name, curves) in enumerate(groups.items()):
+        if curves:
+            _draw_seeds(panels[number], curves, f"C{number}")
+        panels[number].set_title(name, fontsize="medium")
+        panels[number].grid(alpha=0.25)
+    for axes in panels[len(groups) :]:
+        axes.remove()
+    ends = [float(x[-1]) for curves in groups.values() for x, _ in curves]
+    _scale(panels[0], ends)
+    figure.supxlabel(across, fontsize="medium")
+    figure.supylabel(up, fontsize="medium")
     return figure
 
 
-def draw_solved(axes: Axes, groups: dict[str, list[Standing]]) -> None:
-    """The share of runs solved by each step. A cross marks the end of a run that never was."""
-    for number, runs in enumerate(groups.values()):
-        solved = np.sort([run.solved_at for run in runs if run.solved_at])
-        unsolved = [run.steps for run in runs if not run.solved_at and run.steps]
-        places = [0, *solved, max([*solved, *unsolved, 1])]
-        shares = np.r_[: len(solved) + 1, len(solved)] / len(runs)
-        axes.step(places, shares, where="post", color=f"C{number}", linewidth=2, alpha=0.8)
-        heights = np.searchsorted(solved, unsolved) / len(runs)
-        axes.plot(unsolved, heights, "x", color=f"C{number}")
-    axes.set(ylabel="share of runs solved", ylim=(-0.04, 1.04))
-    _scale(axes, "step")
+def steps_until_solved(groups: dict[str, list[Standing]]) -> Figure:
+    """A row for each group, and a mark for each run."""
+    figure = Figure((9, 0.36 * len(groups) + 1), layout="constrained")
+    axes, ends = figure.subplots(), []
+    for row, runs in enumerate(groups.values()):
+        heights = row + (np.linspace(-0.2, 0.2, len(runs)) if len(runs) > 1 else np.zeros(1))
+        for run, height in zip(runs, heights, strict=True):
+            if steps := run.solved_at or run.steps:
+                mark, fill = ("o", "full") if run.solved_at else (">", "none")
+                axes.plot(steps, height, marker=mark, fillstyle=fill, color=f"C{row}")
+                ends.append(float(steps))
+    axes.set_yticks(range(len(groups)), list(groups))
+    axes.set(ylim=(len(groups) - 0.5, -0.5), xlabel="steps until solved")
+    axes.set_xlim(0, 1.1 * max(ends, default=1))
+    axes.grid(alpha=0.25, axis="x")
+    _scale(axes, ends, margin=2)
+    return figure
 
 
-def draw_seeds(axes: Axes, curves: list[tuple[Array, Array]], colour: str) -> None:
-    """Their mean in its band and, where the shortest has ended, each of them."""
+def _draw_seeds(axes: Axes, curves: list[Curve], colour: str) -> None:
     grid, mean, low, high = band(curves)
-    axes.fill_between(grid, low, high, color=colour, alpha=0.2, linewidth=0)
+    axes.fill_between(grid, low, high, color=colour, alpha=0.15, linewidth=0)
+    for x, y in curves if len(curves) > 1 else ():
+        stride = len(x) // (4 * POINTS) + 1
+        axes.plot(x[::stride], y[::stride], color=colour, linewidth=0.5, alpha=0.6)
     axes.plot(grid, mean, color=colour, linewidth=2)
-    for x, y in curves:
-        rest = np.flatnonzero(x >= (grid[-1] if len(grid) else 0))
-        rest = rest[:: len(rest) // (4 * POINTS) + 1]
-        axes.plot(x[rest], y[rest], color=colour, linewidth=0.6, alpha=0.7)
 
 
-def _scale(axes: Axes, label: str) -> None:
+def _scale(axes: Axes, ends: list[float], margin: float = 10) -> None:
     """Logarithmic where some runs are far longer than others."""
-    ends = [np.max(x) for line in axes.lines if np.size(x := line.get_xdata())]
     if ends and max(ends) > 8 * min(ends):
+        axes.set_xlim(max(min(ends) / margin, 1), 1.3 * max(ends))
         axes.set_xscale("log")
-        axes.set_xlim(left=max(min(ends) / 10, 1))
         axes.xaxis.set_minor_formatter("")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set_xlabel(label)
-    axes.grid(alpha=0.25)

@@ -15,12 +15,16 @@ from bdpi.storage.archive import write_atomically
 
 TITLE = "BDPI report"
 HEAD = f'<!doctype html><meta charset="utf-8"><title>{TITLE}</title>'  # marks a page as ours
+VIEWPORT = '<meta name="viewport" content="width=device-width">'
 PICTURE_MARK = f"tEXtSource\0{TITLE}".encode()  # a text chunk, as a PNG stores it
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 72em; margin: 2em auto; padding: 0 1em }
 img { max-width: 100% } figure { margin: 1.5em 0 } figcaption { color: #555 }
 table { border-collapse: collapse } td, th { border-bottom: 1px solid #ccc; padding: .2em .8em }
-th { text-align: left }
+th { text-align: left } h2 { overflow-wrap: anywhere }
+dl { display: flex; flex-wrap: wrap; gap: .8em } dd { margin: 0 } dt, small { color: #555 }
+dl div { flex: 1 1 10em; background: #f2f4f7; border-radius: .5em; padding: .7em 1em }
+dd strong { display: block; font-size: 1.7em }
 """
 
 
@@ -42,6 +46,12 @@ class Page:
         """Add a paragraph."""
         self._parts.append(f"<p>{escape(text)}</p>")
 
+    def figures(self, figures: Sequence[Sequence[str]]) -> None:
+        """Add a row of large figures, each given as its name, its value and a remark."""
+        tile = "<div><dt>{}</dt><dd><strong>{}</strong><small>{}</small></dd></div>"
+        tiles = (tile.format(*map(escape, figure)) for figure in figures)
+        self._parts.append(f"<dl>{''.join(tiles)}</dl>")
+
     def table(self, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         """Add a table."""
         lines = ["".join(f"<th>{escape(cell)}</th>" for cell in headings)]
@@ -61,7 +71,7 @@ class Page:
 
     def save(self) -> Path:
         """Write `index.html`."""
-        lines = [f"{HEAD}<style>{STYLE}</style>", f"<h1>{TITLE}</h1>", *self._parts]
+        lines = [f"{HEAD}{VIEWPORT}<style>{STYLE}</style>", f"<h1>{TITLE}</h1>", *self._parts]
         self._write(self._path, "\n".join(lines).encode())
         return self._path
 
