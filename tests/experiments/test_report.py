@@ -12,8 +12,10 @@ from bdpi_agent.options import RunOptions
 from bdpi_agent.research.experiments.results import write_plan
 from bdpi_agent.research.experiments.spec import read_jobs
 from bdpi_agent.research.experiments.summary import Standing, median_steps
-from bdpi_agent.research.reports.behaviour import entropy_by_place
+from bdpi_agent.research.reports.behaviour import entropy_by_place, outcomes, trajectories
 from bdpi_agent.research.reports.curves import band
+from bdpi_agent.runs.episodes import read_csv
+from bdpi_agent.runs.log import read_log
 from bdpi_agent.runs.opening import open_run
 from helpers.runs import changed_task
 
@@ -46,7 +48,22 @@ def test_the_page_of_an_experiment_counts_runs_that_never_began(tmp_path):
     trained(tmp_path / jobs[0].path, "bdpi/Table-v0", changed_task(max_steps=50))
     assert main(["report", str(tmp_path)]) == 0
     assert "<td>0 of 3</td><td>&gt;0</td>" in (tmp_path / "report/index.html").read_text()
-    assert {picture.name for picture in tmp_path.glob("report/*.png")} == {"t.png", "t_entropy.png"}
+    pictures = {picture.stem for picture in tmp_path.glob("report/*.png")}
+    assert pictures == {"t", "t_by_step", "t_entropy"}  # all episodes have one length
+
+
+def test_a_page_leads_with_the_result_and_repeats_no_panel(tmp_path):
+    task = changed_task(max_steps=40)
+    table = trained(tmp_path / "table", "bdpi/Table-v0", task, learner={"search_steps": 0})
+    assert main(["report", table, f"{table}/"]) == 0
+    page = (tmp_path / "table/report/index.html").read_text()
+    figures = re.findall("<strong>(.*?)</strong>", page.partition("<img")[0])
+    assert figures == ["Not solved", "0 of 3", "150", "Not timed"]
+    assert page.count("<h2>") == 1
+    played = read_csv(tmp_path / "table")
+    assert len(trajectories(task, read_log(tmp_path / "table"), played).axes) == 1
+    paid_by_the_step = [each._replace(total_reward=each.steps) for each in played]
+    assert [len(outcomes(each, False).axes) for each in (played, paid_by_the_step)] == [2, 1]
 
 
 @pytest.mark.parametrize(

@@ -81,9 +81,9 @@ class Learner:
         """The policy for a batch of observations: the actor's, or else the critics' votes."""
         return probabilities(self.policy, self._inputs(observations), masked)
 
-    def votes(self, observations: Array) -> Array:
+    def votes(self, observations: Array, masked: Array | None = None) -> Array:
         """For a batch of observations, the share of the critics that prefer each action."""
-        return probabilities(self.nets.qa, self._inputs(observations))
+        return probabilities(self.nets.qa, self._inputs(observations), masked)
 
     def choose(
         self, observations: Array, rng: np.random.Generator | None, masked: Array | None = None

@@ -27,7 +27,8 @@ class Playback:
         self.speed, self.position, self._time = speed, 0.0, clock() + delay
         self.passed: Counter[str] = Counter()  # messages before the position, by topic
         self._newest: dict[tuple[str, str], tuple[Topic, bytes]] = {}
-        self._seeking = False
+        self._seeking, self._played_to = False, 0.0
+        self._next: tuple[float, Topic, bytes] | None = None
         self._rewind()
 
     @cached_property

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA
-from table_robot.task.shapes import hull
 from visualization_msgs.msg import Marker, MarkerArray
 
 from table_robot.geometry import Pose
 from table_robot.protocol import contract, messages
 from table_robot.task.file import AnyTask, Task
 from table_robot.task.room import RoomTask
+from table_robot.task.shapes import hull
 
 MOST_POINTS = 200
 LINE_WIDTH = 0.01  # of the arena's longer side, or in metres where there is no arena
@@ -55,7 +55,7 @@ def _arena(task: Task, size: float) -> list[Marker]:
 
 def _room(task: RoomTask, robot: Pose | None, size: float) -> list[Marker]:
     """It begins by clearing the earlier ones, since docks and boxes may have been taken away."""
-    corners = hull(task.outline).tolist()
+    corners = [(corner.real, corner.imag) for corner in hull(task.outline)]
     outline, line, shown = [*corners, corners[0]], (size, 0.0, 0.0), []
     for box in task.solid_boxes:
         shown.append(

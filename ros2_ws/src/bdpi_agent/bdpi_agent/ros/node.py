@@ -45,6 +45,8 @@ SCANS = {contract.MOTION_SCANNER: PoseStamped, contract.MOTION_SCAN: LaserScan}
 class AgentNode(Shell):
     """Answers each result first, and then updates while the body moves."""
 
+    _agent: Agent  # once the body has announced its task
+
     def __init__(self, node: Node, options: AgentOptions) -> None:
         self._node, self._options = node, options
         self._task: AnyTask | None = None

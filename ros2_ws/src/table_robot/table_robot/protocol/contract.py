@@ -16,6 +16,7 @@ ODOM, TASK = "odom", "task"
 COMMAND, MOTION_ODOM, MOTION_RESULT = "motion/command", "motion/odom", "motion/result"
 HEARTBEAT = "agent/heartbeat"
 STATE, SCAN, SCAN_POINTS, ROUTE = "state", "scan", "scan/points", "route"
+MOTION_SCAN, MOTION_SCANNER = "motion/scan", "motion/scanner"
 REQUESTS, REQUEST_STATUS = "requests", "requests/status"
 ARENA_FRAME, MAP_FRAME, ROBOT_FRAME, SCAN_FRAME = "arena", "map", "base_link", "laser"
 UNPAIRED = 64  # halves of results that may wait for their other half

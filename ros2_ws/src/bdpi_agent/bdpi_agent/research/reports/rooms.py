@@ -6,15 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
-from matplotlib.patches import Polygon, Rectangle
-from matplotlib.transforms import Affine2D, Transform
-from table_robot.task.shapes import hull
+from matplotlib.transforms import Affine2D
 
 from bdpi.networks.base import Array
 from bdpi_agent.research.reports.behaviour import COLOURS, PATHS
 from bdpi_agent.runs.episodes import Episode
 from table_robot.geometry import Pose
 from table_robot.task.room import RoomTask
+from table_robot.task.shapes import corners_of, hull, placed
 
 SOLID, DOCK = "#7d8590", "tab:blue"
 MARGIN = 1.5  # metres shown round the paths and the docks that they lead to
@@ -80,13 +79,12 @@ def _draw_room(axes: Axes, task: RoomTask) -> None:
             origin="lower",
             extent=extent,
             interpolation="nearest",
-            transform=_frame(axes, Pose(*grid.origin)),
+            transform=Affine2D().rotate(grid.origin[2]).translate(*grid.origin[:2])
+            + axes.transData,
         )
     for boxes, colour, alpha in ((task.solid_boxes, SOLID, 1.0), (task.keep_out, "tab:red", 0.25)):
-        for box in boxes:
-            corner, frame = (-box.length / 2, -box.width / 2), _frame(axes, box.pose)
-            sides = box.length, box.width
-            axes.add_patch(Rectangle(corner, *sides, color=colour, alpha=alpha, transform=frame))
+        for corners in corners_of(boxes):
+            axes.fill(corners.real, corners.imag, color=colour, alpha=alpha, linewidth=0)
     for name, dock in task.docks.items():
         _outline(axes, task, dock.pose, DOCK)
         x, y, _ = dock.pose.moved(max(x for x, _ in task.outline) * 0.6)
@@ -97,9 +95,5 @@ def _draw_room(axes: Axes, task: RoomTask) -> None:
 
 
 def _outline(axes: Axes, task: RoomTask, pose: Pose, colour: str) -> None:
-    frame = _frame(axes, pose)
-    axes.add_patch(Polygon(hull(task.outline), fill=False, color=colour, transform=frame, zorder=3))
-
-
-def _frame(axes: Axes, pose: Pose) -> Transform:
-    return Affine2D().rotate(pose.yaw).translate(pose.x, pose.y) + axes.transData
+    corners = placed(hull(task.outline), pose)
+    axes.fill(corners.real, corners.imag, fill=False, color=colour, zorder=3)
