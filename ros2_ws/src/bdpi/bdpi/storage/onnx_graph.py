@@ -9,6 +9,7 @@ from onnx import TensorProto, checker, helper, numpy_helper
 
 from bdpi.learner import Learner
 from bdpi.networks.base import CONVOLUTIONS, Architecture, Array
+from bdpi.networks.probabilities import LEAST
 from bdpi.preprocessing.relative_pose import relative_pose
 from bdpi.preprocessing.scaling import Scaling
 
@@ -56,8 +57,8 @@ def _input_type(learner: Learner) -> Any:
     return INPUT_TYPES[learner.spaces.kind] if learner.scaling.origin is None else np.float64
 
 
-def to_onnx(learner: Learner) -> bytes:
-    """The input, `observation`, is a batch."""
+def to_onnx(learner: Learner, masks: bool = False) -> bytes:
+    """The input, `observation`, is a batch. With `masks`, `masked` is a second one."""
     if learner.config.actor == "none":
         raise ValueError("this model has no actor to export")
     graph, spaces, shape = _Graph(), learner.spaces, learner.policy.architecture
@@ -73,12 +74,19 @@ def to_onnx(learner: Learner) -> bytes:
         x = _convolved(graph, shape, layers) if shape.image else _scaled(graph, learner.scaling)
     for w, b in layers[:-1]:
         x = graph.add("Tanh", graph.add("Gemm", x, w, b, transB=1))
-    x = graph.add("Softmax", graph.add("Gemm", x, *layers[-1], transB=1), name="probabilities")
+    x = graph.add("Softmax", graph.add("Gemm", x, *layers[-1], transB=1))
+    if masks:
+        x = graph.add("Where", "masked", np.array(0.0), graph.add("Add", x, np.array(LEAST)))
+        x = graph.add("Div", x, graph.add("ReduceSum", x, np.array([1])))
+    x = graph.add("Identity", x, name="probabilities")
     x = graph.add("ArgMax", x, axis=1, keepdims=0)
     graph.add("Add", x, np.array(spaces.first_action), name="action")
 
     kind = helper.np_dtype_to_tensor_dtype(np.dtype(_input_type(learner)))
     inputs = [helper.make_tensor_value_info("observation", kind, ["batch", *spaces.shape])]
+    if masks:
+        each = ["batch", spaces.actions]
+        inputs.append(helper.make_tensor_value_info("masked", TensorProto.BOOL, each))
     outputs = [
         helper.make_tensor_value_info(
             "probabilities", TensorProto.FLOAT, ["batch", spaces.actions]
@@ -107,8 +115,12 @@ def largest_error(graph: bytes, learner: Learner) -> float:
             spaces.states or 256, size=(CHECKED, spaces.size)
         )
     samples = samples.reshape(CHECKED, *spaces.shape).astype(_input_type(learner))
-    (theirs,) = onnxruntime.InferenceSession(graph).run(["probabilities"], {"observation": samples})
-    return float(abs(theirs - learner.probabilities(samples)).max())
+    session, given = onnxruntime.InferenceSession(graph), {"observation": samples}
+    if len(session.get_inputs()) > 1:
+        dice = rng.random((CHECKED, spaces.actions))
+        given["masked"] = dice > dice.mean(1, keepdims=True)
+    (theirs,) = session.run(["probabilities"], given)
+    return float(abs(theirs - learner.probabilities(samples, given.get("masked"))).max())
 
 
 def _scaled(graph: _Graph, scaling: Scaling) -> str:

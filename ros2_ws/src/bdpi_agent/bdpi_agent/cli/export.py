@@ -27,7 +27,8 @@ def export(options: ExportOptions) -> None:
     if os.path.lexists(out) and not _is_exported_policy(out):
         raise ValueError(f"{out} exists and is no policy that was exported: choose another --out")
     learner = BDPI.load(model).learner
-    error = largest_error(graph := to_onnx(learner), learner)
+    in_a_room = any(isinstance(a, dict) and "period" in a for a in learner.spaces.meaning.actions)
+    error = largest_error(graph := to_onnx(learner, masks=in_a_room), learner)
     if not error < TOLERANCE:
         raise ValueError(
             f"onnxruntime's probabilities are off by {error:.1e}, so nothing is written"

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, LogLocator
 
 from bdpi.networks.base import Array
 from bdpi_agent.research.experiments.summary import Standing
@@ -87,6 +87,8 @@ def steps_until_solved(groups: dict[str, list[Standing]]) -> Figure:
     axes.set_xlim(0, 1.1 * max(ends, default=1))
     axes.grid(alpha=0.25, axis="x")
     _scale(axes, ends, margin=2)
+    if axes.get_xscale() == "log":
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     return figure
 
 
