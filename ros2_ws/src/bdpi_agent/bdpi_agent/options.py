@@ -17,6 +17,8 @@ from table_robot.options import (
     same_as,
 )
 
+NAMESPACE = r"^/?[A-Za-z]\w*(/[A-Za-z]\w*)*$"
+
 
 @dataclass(frozen=True, kw_only=True)
 class BagOptions(Options):
@@ -199,3 +201,22 @@ class PlaybackOptions(BagOptions, NodeOptions):
         None, "Marks the places where this model's policy would have chosen another action."
     )
     gui: bool = same_as(SimulatorOptions, "gui")
+
+
+@dataclass(frozen=True, kw_only=True)
+class UndockOptions(NodeOptions):
+    """Ask a serving robot to leave its dock."""
+
+    namespace: str | None = option(
+        None,
+        "Names the robot's ROS namespace. "
+        "Without it, that is `robot`, or `sim` if only a simulator runs on this computer.",
+        pattern=NAMESPACE,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DockOptions(UndockOptions):
+    """Ask a serving robot to dock."""
+
+    name: str = option("", "Names the dock.", positional=True, max_length=256)

@@ -78,7 +78,20 @@ class SimulatorOptions(WorldOptions, NodeOptions):
         "Runs the simulation at the speed of a real robot. "
         "Without it, the simulator and the agent take turns as fast as they can.",
     )
+    pace: float | None = option(
+        None,
+        "Runs the simulation this many times as fast as a real robot, so that it can be watched.",
+        ge=0.01,
+        le=10,
+    )
     gui: bool = option(False, "Shows the PyBullet window.")
+    serve: bool = option(
+        False,
+        "Keeps the robot still until it is asked to dock or to undock. It needs a task in a room.",
+    )
+    dock: str | None = option(
+        None, "Practises only at this dock of a room. Without it, the docks take turns at random."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,6 +125,8 @@ class DriverOptions(BaseOptions):
         "away from the start or did not end cleanly. Then it waits for a person to home it.",
     )
     start: Starts = same_as(SimulatorOptions, "start")
+    serve: bool = same_as(SimulatorOptions, "serve")
+    dock: str | None = same_as(SimulatorOptions, "dock")
     new_run: bool = option(
         False, "Tells the driver that the run folder is new, so that `arm` may home the robot."
     )

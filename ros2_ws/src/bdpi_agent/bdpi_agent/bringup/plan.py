@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from bdpi_agent.bringup.params_file import read_params
-from bdpi_agent.options import AgentOptions, PlaybackOptions
+from bdpi_agent.options import NAMESPACE, AgentOptions, PlaybackOptions
 from bdpi_agent.runs import layout
 from table_robot.bases.profile_files import read_profile
 from table_robot.options import (
@@ -38,7 +38,7 @@ class BringupOptions(Options):
     namespace: str | None = option(
         None,
         "Puts the nodes and their topics into this ROS namespace.",
-        pattern=r"^/?[A-Za-z]\w*(/[A-Za-z]\w*)*$",
+        pattern=NAMESPACE,
     )
     params_file: str | None = option(
         None, "Reads options from this ROS parameter file. An option that is given directly wins."
@@ -104,7 +104,10 @@ AGENT = Setup(
     hidden=("realtime",),
 )
 DOCTOR = Setup(
-    "Check a robot before its first run.", "robot", (_DOCTOR,), hidden=("new_run", "start")
+    "Check a robot before its first run.",
+    "robot",
+    (_DOCTOR,),
+    hidden=("new_run", "start", "serve", "dock"),
 )
 TELEOP = Setup("Home, arm and take over from the keyboard.", "robot", (_TELEOP,))
 REPLAY = Setup(

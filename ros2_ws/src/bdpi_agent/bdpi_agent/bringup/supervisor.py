@@ -15,13 +15,18 @@ from table_robot.options import DriverOptions
 from table_robot.process.exits import REFUSED, SIGNALLED, StopRequest
 
 
-def supervise(plan: Plan) -> int:
-    """Run until the first node ends or a signal comes, then end them all."""
+def require_ros() -> None:
+    """Say how to get ROS 2, if it is missing."""
     if not find_spec("rclpy"):
         raise ValueError(
             "ROS 2 is missing: source its setup.bash or, where none is installed, "
             "run pip install '.[ros]' in the project's folder"
         )
+
+
+def supervise(plan: Plan) -> int:
+    """Run until the first node ends or a signal comes, then end them all."""
+    require_ros()
     stop = StopRequest()
     children: dict[Program, subprocess.Popen[bytes]] = {}
     with contextlib.ExitStack() as backstops:

@@ -17,6 +17,8 @@ COMMANDS: dict[str, tuple[type[Options], plan.Setup | str]] = {
     "robot": (plan.ROBOT.options, plan.ROBOT),
     "driver": (plan.DRIVER.options, plan.DRIVER),
     "agent": (plan.AGENT.options, plan.AGENT),
+    "dock": (options.DockOptions, "bdpi_agent.cli.requests:dock"),
+    "undock": (options.UndockOptions, "bdpi_agent.cli.requests:undock"),
     "teleop": (plan.TELEOP.options, plan.TELEOP),
     "doctor": (plan.DOCTOR.options, plan.DOCTOR),
     "rehearse": (plan.REHEARSE.options, plan.REHEARSE),

@@ -1,16 +1,15 @@
 """What the body needs from a base, simulated or real."""
 
+import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
+from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
 from table_robot.geometry import Pose
 from table_robot.settings.validation import Strict
 from table_robot.task.room_parts import Scanner
-
-if TYPE_CHECKING:
-    from table_robot.safety.collision import LaserScan
 
 CONTROL_PERIOD = 0.02  # seconds between velocity commands
 
@@ -80,11 +79,21 @@ class Reading(NamedTuple):
     axis_uncertainty: tuple[float, float] | None = None  # along x and y, where that is less
 
 
+class LaserScan(NamedTuple):
+    """What matters of a `sensor_msgs/LaserScan`."""
+
+    ranges: ArrayLike
+    angle_min: float
+    angle_increment: float
+    range_min: float = 0.0
+    range_max: float = math.inf
+
+
 class PlacedScan(NamedTuple):
     """A scan, and where the robot was when it was taken."""
 
     time: float  # of arrival, on the body's clock
-    scan: "LaserScan"
+    scan: LaserScan
     odometry: Pose
     pose: Pose
     unseen: Sequence[tuple[float, float]] = ()  # sectors in which it cannot be trusted

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from table_robot.bases.base import Fault, Reading
 from table_robot.bases.profile import Profile
-from table_robot.control.body import TAKEOVER, Body, BodySettings
+from table_robot.control.body import Body
+from table_robot.control.common import TAKEOVER, BodySettings
 from table_robot.control.steps import is_at_rest
 from table_robot.geometry import Pose
 from table_robot.localisation.estimator import least_uncertainty

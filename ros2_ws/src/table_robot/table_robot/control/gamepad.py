@@ -1,17 +1,18 @@
 """What a gamepad asks for, under ROS's `joy_node` and its `game_controller_node` alike."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from table_robot.safety.stops import Publishers
-from table_robot.task.file import Task
+from table_robot.task.file import AnyTask, Task
 
 # The left and right shoulder buttons. In SDL's own layout, 4 and 5 are Back and Guide. It is what
 # `game_controller_node` sends for every pad, and `joy_node` for those that SDL reads directly.
 # Its direction pad is four more buttons, where the kernel's layout has two more axes.
 KERNEL_SHOULDERS, SDL_SHOULDERS = (4, 5), (9, 10)
 SDL_AXES, SDL_BUTTONS = 6, 15  # newer versions of SDL append further buttons
-DEAD_ZONE = 0.5  # of the left stick
+DEAD_ZONE, SLACK = 0.5, 0.15  # of the left stick, for steps and for velocities
 FORGET_AFTER = 1.0  # seconds of silence, after which a pad's clock may start anywhere
 
 
@@ -26,16 +27,35 @@ class Wish(NamedTuple):
 IDLE = Wish(False, None, False)
 
 
-def read_gamepad(task: Task, axes: Sequence[float], buttons: Sequence[int]) -> Wish:
-    """The stick counts in whichever direction it is pushed farthest."""
+def action_towards(task: AnyTask, ahead: float, left: float) -> int | None:
+    """The action for a stick or a key, each from −1 to 1, or None where it asks for nothing.
+
+    In an arena the direction counts that is pushed farthest, and in a room the nearest velocity.
+    """
+    if not math.isfinite(ahead + left):
+        return None
+    if isinstance(task, Task):
+        if max(abs(left), abs(ahead)) <= DEAD_ZONE:
+            return None
+        return task.action_towards(*((ahead, 0) if abs(ahead) >= abs(left) else (0, left)))
+    velocities = task.velocities
+    target = _nearest(velocities.linear, ahead), _nearest(velocities.angular, left)
+    return velocities.targets.index(target) if any(target) else None
+
+
+def _nearest(velocities: Sequence[float], share: float) -> float:
+    """A stick at its end asks for the fastest velocity that way."""
+    wanted = abs(share) * (max(velocities) if share > 0 else min(velocities))
+    return min(velocities, key=lambda each: abs(each - wanted)) if abs(share) > SLACK else 0.0
+
+
+def read_gamepad(task: AnyTask, axes: Sequence[float], buttons: Sequence[int]) -> Wish:
+    """The left stick steers, and the shoulder buttons take over and are the dead-man."""
     left, ahead = [*axes, 0.0, 0.0][:2]
     sdl = len(axes) <= SDL_AXES and len(buttons) >= SDL_BUTTONS
     take_over, deadman = SDL_SHOULDERS if sdl else KERNEL_SHOULDERS
     pressed = {number for number, state in enumerate(buttons) if state}
-    action = None
-    if max(abs(left), abs(ahead)) > DEAD_ZONE:
-        action = task.action_towards(*((ahead, 0) if abs(ahead) >= abs(left) else (0, left)))
-    return Wish(take_over in pressed, action, deadman in pressed)
+    return Wish(take_over in pressed, action_towards(task, ahead, left), deadman in pressed)
 
 
 class _Pad(NamedTuple):

@@ -1,21 +1,54 @@
 """Building the contract's ROS messages, and the quality of service that they travel with."""
 
-from collections.abc import Iterable
+from array import array
+from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from geometry_msgs.msg import Pose as PoseMessage
 from nav_msgs.msg import Odometry
+from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import LaserScan
 from transforms3d.euler import euler2quat
 
 from table_robot.geometry import Pose
 from table_robot.protocol import contract
 from table_robot.protocol.contract import Result
+from table_robot.safety import collision
+
+try:
+    from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
 
 RELIABLE = QoSProfile(depth=16)
 LATCHED = QoSProfile(depth=16, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+NEWEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def publisher(node: Node, kind: Any, topic: str, qos: QoSProfile = RELIABLE) -> Any:
+    """One without handlers for QoS events, which the executor would poll on every turn.
+
+    If the QoS of a topic does not match, the node at its other end still warns.
+    """
+    events = PublisherEventCallbacks(use_default_callbacks=False)
+    return node.create_publisher(kind, topic, qos, event_callbacks=events)
+
+
+def subscribe(
+    node: Node,
+    kind: Any,
+    topic: str,
+    take: Callable[[Any], None],
+    qos: QoSProfile = RELIABLE,
+    raw: bool = False,
+) -> None:
+    """Likewise. With `raw`, messages come serialised."""
+    events = SubscriptionEventCallbacks(use_default_callbacks=False)
+    node.create_subscription(kind, topic, take, qos, event_callbacks=events, raw=raw)
 
 
 def stamp(nanoseconds: int) -> Time:
@@ -43,6 +76,17 @@ def write_odometry(
     message.header.stamp = stamp(nanoseconds)
     write_pose(message.pose.pose, pose)
     message.twist.twist.linear.x, message.twist.twist.angular.z = float(linear), float(angular)
+
+
+def scan_message(nanoseconds: int, scan: collision.LaserScan, frame: str) -> LaserScan:
+    """A scan, as a scanner would publish it."""
+    ranges = array("f", np.asarray(scan.ranges, np.float32).tobytes())
+    message = LaserScan(ranges=ranges)
+    message.header.stamp, message.header.frame_id = stamp(nanoseconds), frame
+    message.angle_min, message.angle_increment = float(scan.angle_min), float(scan.angle_increment)
+    message.angle_max = message.angle_min + message.angle_increment * (len(ranges) - 1)
+    message.range_min, message.range_max = float(scan.range_min), float(scan.range_max)
+    return message
 
 
 def status_message(

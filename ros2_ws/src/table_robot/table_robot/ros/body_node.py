@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import Joy
@@ -13,52 +13,62 @@ from std_msgs.msg import Int64MultiArray, String
 from std_srvs.srv import Trigger
 
 from table_robot.bases.base import Fault, Reading
-from table_robot.control.body import Body
+from table_robot.control.common import AnyBody
 from table_robot.control.gamepad import Gamepads, read_gamepad
 from table_robot.protocol import contract, messages
 from table_robot.protocol.contract import Result
+from table_robot.protocol.requests import REPEAT_EVERY
+from table_robot.ros.body_status import BodyStatus
 from table_robot.ros.process import Shell, steady_timer
+from table_robot.ros.requests import Requests
 from table_robot.ros.senders import Senders
 from table_robot.ros.stop_inputs import StopInputs
 from table_robot.ros.topics import ANY_PUBLISHER
 from table_robot.safety.stops import Publishers
+from table_robot.task.room import RoomTask
 
 REPEAT_AFTER = 0.2  # seconds without a command, after which the newest results are sent again
-REMIND_EVERY = 15.0  # seconds
 
 
 class BodyNode(Shell):
     """Publishes a body's results, and hands it commands. `now` gives stamps, in nanoseconds."""
 
-    def __init__(self, node: Node, body: Body, now: Callable[[], int]) -> None:
-        self.node, self.body, self._now = node, body, now
-        self._odom = node.create_publisher(Odometry, contract.ODOM, messages.RELIABLE)
-        self._pose = node.create_publisher(Odometry, contract.MOTION_ODOM, messages.LATCHED)
-        self._result = node.create_publisher(
-            DiagnosticArray, contract.MOTION_RESULT, messages.LATCHED
+    simulated = False
+    pace: float | None = 1.0  # the body's seconds in a second; None for as many as can be
+
+    def __init__(self, node: Node, body: AnyBody, now: Callable[[], int]) -> None:
+        self.node, self.body, self.stamp = node, body, now
+        self._odom = messages.publisher(node, Odometry, contract.ODOM)
+        self._pose = messages.publisher(node, Odometry, contract.MOTION_ODOM, messages.LATCHED)
+        self._result = messages.publisher(
+            node, DiagnosticArray, contract.MOTION_RESULT, messages.LATCHED
         )
-        self._diagnostics = node.create_publisher(
-            DiagnosticArray, "/diagnostics", messages.RELIABLE
-        )
-        self._running, self._at_rest = messages.odometry_message(), messages.odometry_message()
+        in_room = isinstance(body.task, RoomTask)
+        frame = contract.MAP_FRAME if in_room else contract.ARENA_FRAME
+        self._running, self._at_rest = (messages.odometry_message(frame) for _ in range(2))
         self._newest: deque[tuple[int, Result]] = deque(maxlen=2)
         self._values: DiagnosticArray | None = None
         self._sent_at = 0.0
         self._gamepads = Gamepads(time.monotonic, body.take_over, self.on_deadman)
-        self._reported: Fault | None = None
         self.stops = StopInputs(node, self.on_stop)
 
-        task = node.create_publisher(String, contract.TASK, messages.LATCHED)
-        task.publish(String(data=body.task.to_yaml()))
+        self._task = messages.publisher(node, String, contract.TASK, messages.NEWEST)
+        self._announced: object = None
         node.create_subscription(
             Int64MultiArray, contract.COMMAND, self._on_command, messages.RELIABLE
         )
         Senders(node, "joy").subscribe(Joy, self._on_joy, ANY_PUBLISHER)
         for act in (self.arm, self.disarm, self.home, self.reset_stops):
             node.create_service(Trigger, act.__name__, self._service(act))
-        steady_timer(node, REPEAT_AFTER / 2, self._repeat)
-        steady_timer(node, 1.0, self._publish_diagnostics)
-        steady_timer(node, REMIND_EVERY, self._remind)
+        self.requests = requests = Requests(node, self.changed)
+        self._status = BodyStatus(node, body, now, self.status, self._state)
+        self.room = None
+        if in_room:
+            from table_robot.ros.room_topics import RoomTopics  # an arena needs no Numba
+
+            self.room = RoomTopics(node, body, requests, now, self.set_task, self.simulated)
+        self._announce_task()
+        steady_timer(node, REPEAT_EVERY, self._on_slow_timer)
 
     def changed(self) -> None:
         """Called after each input that the body may want to act on."""
@@ -79,6 +89,12 @@ class BodyNode(Shell):
         """A person says that the stops which no publisher can take back are over."""
         self.stops.reset()
 
+    def set_task(self, task: RoomTask) -> None:
+        """Go on with other docks and boxes."""
+        assert self.room
+        self.room.body.set_task(task)
+        self._announce_task()
+
     def on_answer(self, action: int, step_id: int) -> None:
         """Called with each command of an agent, before the body gets it."""
 
@@ -95,20 +111,22 @@ class BodyNode(Shell):
 
     def tick(self) -> None:
         """Run the body for one control period, and publish what comes of it."""
-        for result in self.body.tick():
+        results = self.body.tick()
+        for result in results:
             # Stamps pair the two halves of a result, so no two results share one.
-            stamp = max(self._now(), self._newest[-1][0] + 1 if self._newest else 0)
+            stamp = max(self.stamp(), self._newest[-1][0] + 1 if self._newest else 0)
             self._newest.append((stamp, result))
             self.publish_result(stamp, result)
-        if self.body.fault is not self._reported:
-            self._reported = self.body.fault
-            self.node.get_logger().warning(str(self.body.fault or "armed"))
-            self._publish_diagnostics()
+        if self.room:
+            self.room.publish_scan(with_result=bool(results))
+        self._status.tell_of_fault()
 
     def publish_odometry(self, reading: Reading) -> None:
         """Publish the running pose."""
         message = self._running
-        messages.write_odometry(message, self._now(), reading.pose, reading.linear, reading.angular)
+        messages.write_odometry(
+            message, self.stamp(), reading.pose, reading.linear, reading.angular
+        )
         self._odom.publish(message)
 
     def publish_result(self, stamp: int, result: Result) -> None:
@@ -121,15 +139,28 @@ class BodyNode(Shell):
         self._result.publish(self._values)
         self._sent_at = time.monotonic()
 
+    def _state(self) -> dict[str, Any]:
+        state = {"server": self.requests.name, "simulated": self.simulated, "pace": self.pace}
+        return state | self.room.state() if self.room else state
+
+    def _announce_task(self) -> None:
+        if self.body.task is not self._announced:
+            self._announced = self.body.task
+            self._task.publish(String(data=self.body.task.to_yaml()))
+
+    def _on_slow_timer(self) -> None:
+        self._repeat()
+        self.requests.watch()
+        self._announce_task()
+        self._status.publish_state()
+        if self.room:
+            self.room.publish_views()
+
     def _repeat(self) -> None:
         """Recover from a lost message or a restart. The last two results hold the last step."""
         if self._newest and not self.body.busy and time.monotonic() - self._sent_at > REPEAT_AFTER:
             for stamp, result in self._newest:
                 self.publish_result(stamp, result)
-
-    def _remind(self) -> None:
-        if self.body.fault:
-            self.node.get_logger().warning(f"{self.body.fault}; `bdpi teleop` can home and arm")
 
     def _on_command(self, message: Int64MultiArray) -> None:
         try:
@@ -164,13 +195,3 @@ class BodyNode(Shell):
             return response
 
         return on_request
-
-    def _publish_diagnostics(self) -> None:
-        fault = self.body.fault
-        level = DiagnosticStatus.ERROR if fault else DiagnosticStatus.OK
-        if fault and fault.reason == "disarmed":
-            level = DiagnosticStatus.WARN
-        values = {"armed": not fault, "reason": fault.reason if fault else "", **self.status()}
-        name, stamp = self.node.get_fully_qualified_name(), messages.stamp(self._now())
-        message = messages.status_message(stamp, name, level, str(fault or "armed"), values.items())
-        self._diagnostics.publish(message)

@@ -34,6 +34,15 @@ CONFINED = "_BDPI_THIS_COMPUTER_ONLY"  # tells a child process, such as the watc
 PLAIN_CLIENT = re.compile(rb"(<discoveryProtocol>\s*)CLIENT(?=\s*<)")
 
 
+def choose_reach(network: bool, moves_a_robot: bool, lock_step: bool = False) -> None:
+    """Set the middleware up, before a process makes its first node."""
+    require_discovery()
+    if network:
+        use_the_network()
+    else:
+        keep_to_this_computer(moves_a_robot, lock_step)
+
+
 def require_discovery() -> None:
     """Refuse where the user has turned discovery off, since even this computer would be wider."""
     if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "OFF":

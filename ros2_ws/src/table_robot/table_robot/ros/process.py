@@ -13,6 +13,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
 
 from table_robot.options import DriverOptions, NodeOptions
 from table_robot.process import namespaces
@@ -38,9 +39,9 @@ class Shell:
         """Called last, whatever has happened, while the node can still publish."""
 
 
-def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> None:
+def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Timer:
     """A timer that neither simulated time nor a change of the date disturbs."""
-    node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 def run_node(name: str, kind: type[T], build: Callable[[Node, T], Shell], namespace: str) -> int:
@@ -56,14 +57,11 @@ def _run(
     name: str, namespace: str, kind: type[T], build: Callable[[Node, T], Shell], stop: StopRequest
 ) -> None:
     network = _is_on(name, kind, "network")
-    discovery.require_discovery()
-    if network:
-        discovery.use_the_network()
-    else:
-        discovery.keep_to_this_computer(
-            moves_a_robot=issubclass(kind, DriverOptions),
-            lock_step=hasattr(kind, "realtime") and not _is_on(name, kind, "realtime"),
-        )
+    discovery.choose_reach(
+        network,
+        moves_a_robot=issubclass(kind, DriverOptions),
+        lock_step=hasattr(kind, "realtime") and not _is_on(name, kind, "realtime"),
+    )
     with contextlib.ExitStack() as held:
         held.callback(rclpy.try_shutdown)
         node, options = _start(name, namespace, kind)

@@ -12,13 +12,14 @@ from rclpy.node import Node
 from std_msgs.msg import Int64MultiArray, String
 from std_srvs.srv import Trigger
 
+from table_robot.control.gamepad import action_towards
 from table_robot.options import NodeOptions
 from table_robot.protocol import contract, messages
 from table_robot.ros.process import Shell, run_node, steady_timer
-from table_robot.task.file import Task, arena_only, parse_task
+from table_robot.task.file import AnyTask, Task, parse_task
 
 HELP = "arrows or 0-9: take a step   h: home   a: arm   space: disarm   r: reset stops   q: quit"
-ARROWS = {"A": (1, 0), "B": (-1, 0), "C": (0, -1), "D": (0, 1)}  # by the last byte of the key
+ARROWS = {"A": (0.6, 0), "B": (-0.6, 0), "C": (0, -0.6), "D": (0, 0.6)}  # by the key's last byte
 SERVICES = {"h": "home", "a": "arm", " ": "disarm", "r": "reset_stops"}
 KEY = re.compile(r"\x1b[\[O][0-9;]*.|.", re.DOTALL)
 
@@ -30,7 +31,7 @@ class Teleop(Shell):
         if not sys.stdin.isatty():
             raise ValueError("it needs a terminal")
         self._node, self._state = node, ""
-        self._task: Task | None = None
+        self._task: AnyTask | None = None
         self._command = node.create_publisher(Int64MultiArray, contract.COMMAND, messages.RELIABLE)
         self._clients = {name: node.create_client(Trigger, name) for name in SERVICES.values()}
         node.create_subscription(String, contract.TASK, self._on_task, messages.LATCHED)
@@ -50,8 +51,11 @@ class Teleop(Shell):
             termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, self._terminal)
 
     def _on_task(self, message: String) -> None:
-        self._task = arena_only(parse_task(message.data, "the body's task"))
-        print("   ".join(f"{n}: {a.name}" for n, a in enumerate(self._task.actions)), flush=True)
+        self._task = task = parse_task(message.data, "the body's task")
+        if isinstance(task, Task):
+            print("   ".join(f"{n}: {a.name}" for n, a in enumerate(task.actions)), flush=True)
+        else:
+            print("hold an arrow to drive; the guard keeps the robot clear of things", flush=True)
 
     def _on_status(self, message: DiagnosticArray) -> None:
         for status in message.status:
@@ -69,8 +73,12 @@ class Teleop(Shell):
             elif key.lower() in SERVICES:
                 self._call(SERVICES[key.lower()])
             elif self._task and len(key) > 1 and key[-1] in ARROWS:
-                action = self._task.action_towards(*ARROWS[key[-1]])
-            elif self._task and key.isdigit() and int(key) < len(self._task.actions):
+                action = action_towards(self._task, *ARROWS[key[-1]])
+            elif (
+                isinstance(self._task, Task)
+                and key.isdigit()
+                and int(key) < len(self._task.actions)
+            ):
                 action = int(key)
             if action is not None:
                 self._command.publish(Int64MultiArray(data=[action]))

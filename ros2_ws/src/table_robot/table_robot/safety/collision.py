@@ -1,11 +1,11 @@
 """Whether a laser scan shows something in the robot's way, or shows too little to tell."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from table_robot.bases.base import LaserScan as LaserScan
 from table_robot.bases.base import Limits
 from table_robot.bases.profile import Scan
 
@@ -16,16 +16,6 @@ ENCLOSED = 0.7  # share of the other beams that return, in a room whose walls ar
 IN_RANGE = 5.0  # metres, past which a wall may fade whatever range the scanner states
 
 Points = NDArray[np.complex128]
-
-
-class LaserScan(NamedTuple):
-    """What matters of a `sensor_msgs/LaserScan`."""
-
-    ranges: ArrayLike
-    angle_min: float
-    angle_increment: float
-    range_min: float = 0.0
-    range_max: float = math.inf
 
 
 class Obstacles:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 
 from table_robot.bases.base import Fault
 from table_robot.bases.profile import Profile
-from table_robot.control.body import Body, Phase
+from table_robot.control.common import AnyBody, Phase
 from table_robot.safety.deadman import RELEASED_AFTER, Deadman
 
 RIVALRY = 0.5  # seconds within which two different answers to one step mean two agents
@@ -14,7 +14,7 @@ RIVALRY = 0.5  # seconds within which two different answers to one step mean two
 class SafetyMonitor:
     """Call `check` before each of the body's ticks."""
 
-    def __init__(self, body: Body, profile: Profile, clock: Callable[[], float]) -> None:
+    def __init__(self, body: AnyBody, profile: Profile, clock: Callable[[], float]) -> None:
         self._body, self._profile, self._clock = body, profile, clock
         self._deadman = Deadman(clock)
         self._beats: dict[str, float] = {}  # when each of the last two agents was last heard
@@ -62,5 +62,4 @@ class SafetyMonitor:
         silence = 0.0 if self._heard_at is None else now - self._heard_at
         if silence > self._profile.agent_timeout and not body.fault:
             body.halt(Fault("lost_agent", f"the agent has been silent for {silence:.1f} s"))
-        going_back = body.phase in (Phase.BETWEEN_EPISODES, Phase.RETURNING)
-        body.hold(self.released or (going_back and silence > RELEASED_AFTER))
+        body.hold(self.released or (body.going_back and silence > RELEASED_AFTER))

@@ -1,0 +1,67 @@
+"""Judging the steps of an episode in a room."""
+
+import math
+
+from table_robot.bases.base import Reading
+from table_robot.control.common import in_contact
+from table_robot.control.goals import Goal
+from table_robot.protocol.requests import Error
+from table_robot.task.file import Outcome
+from table_robot.task.room import RoomTask
+
+NEAR = 0.5  # metres from the dock within which a contact that has just come on is this dock's
+LINGER = 3.0  # seconds in the dock, past the contact's delay, before a try is given up
+PROGRESS = 0.2  # seconds by which the route must shorten
+
+
+class Episode:
+    """One try at a goal. `error` says why it timed out."""
+
+    def __init__(self, goal: Goal, task: RoomTask, contact_delay: float) -> None:
+        self.goal, self.error = goal, Error.TIMEOUT
+        self.outcome = Outcome.START
+        self._period, self._linger = task.velocities.period, contact_delay + LINGER
+        self._steps_left = goal.max_steps or task.max_steps
+        self._best, self._stalled, self._in_dock = math.inf, 0.0, 0.0
+        self._was_apart = False
+
+    def touches(self, reading: Reading) -> bool:
+        """Whether the dock's own signal says that the robot is there."""
+        name, place = self.goal.name, self.goal.place
+        self._was_apart |= reading.contact is False
+        came_on = self._was_apart and reading.pose.distance_to(place.pose) <= NEAR
+        signal = reading.contact and (came_on or in_contact(reading, place.pose, place.tolerance))
+        return bool(name and signal)
+
+    def is_there(self, reading: Reading, confirmed: bool) -> bool:
+        """Whether a robot at rest has reached the goal."""
+        doubt = self._doubt(reading, confirmed)
+        return self.touches(reading) or (self.goal.place.holds(reading.pose) and not doubt)
+
+    def judge(
+        self, reading: Reading, at_rest: bool, confirmed: bool, seconds_to_go: float, by: str
+    ) -> Outcome:
+        """The outcome of the step that has just ended."""
+        if at_rest and self.is_there(reading, confirmed):
+            return Outcome.DOCKED if self.goal.name else Outcome.ARRIVED
+        self._steps_left -= 1
+        self._stalled += self._period
+        if seconds_to_go < self._best - PROGRESS or by == "person":
+            self._best, self._stalled = seconds_to_go, 0.0
+        doubt = self._doubt(reading, confirmed)
+        if doubt and self.goal.place.holds(reading.pose):
+            self._in_dock += self._period
+        near = reading.pose.distance_to(self.goal.place.pose) <= 3 * self.goal.place.tolerance
+        if self._in_dock > self._linger or self._stalled > self.goal.patience:
+            self.error = doubt if doubt and near else Error.BLOCKED
+        elif self._steps_left > 0:
+            return Outcome.RUNNING
+        return Outcome.TIMEOUT
+
+    def _doubt(self, reading: Reading, confirmed: bool) -> Error | None:
+        """Why the pose alone cannot show that the robot is docked."""
+        if not self.goal.name:
+            return None
+        if self.goal.place.charger and reading.contact is not None:
+            return Error.NO_CONTACT
+        return None if confirmed else Error.NOT_DETECTED
