@@ -79,11 +79,18 @@ class Learner:
 
     def probabilities(self, observations: Array, masked: Array | None = None) -> Array:
         """The policy for a batch of observations: the actor's, or else the critics' votes."""
-        return probabilities(self.policy, self._inputs(observations), masked)
+        return self.probabilities_of(self.policy, observations, masked)
+
+    def probabilities_of(
+        self, policy: Networks, observations: Array, masked: Array | None = None
+    ) -> Array:
+        """The same for an earlier `policy`, which updates have left as it was."""
+        return probabilities(policy, self._inputs(observations), masked)
 
     def votes(self, observations: Array, masked: Array | None = None) -> Array:
-        """For a batch of observations, the share of the critics that prefer each action."""
-        return probabilities(self.nets.qa, self._inputs(observations), masked)
+        """For a batch, the share of the critics that prefer each action; of one, its two halves."""
+        voters = [self.nets.qa, self.nets.qb][: 1 + (self.config.critics == 1)]
+        return np.mean([self.probabilities_of(each, observations, masked) for each in voters], 0)
 
     def choose(
         self, observations: Array, rng: np.random.Generator | None, masked: Array | None = None

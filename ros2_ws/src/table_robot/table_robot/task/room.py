@@ -52,7 +52,7 @@ class RoomTask(Strict):
     scanner: Scanner = Scanner()
     velocities: Velocities
     clearance: float = Field(
-        0.03, ge=0.015, le=0.3, description="The gap that the guard keeps round the outline, in m."
+        0.025, ge=0.015, le=0.3, description="The gap that the guard keeps round the outline, in m."
     )
     latency: float = Field(
         0.1, ge=0, le=1, description="How late the simulated base follows a command, in s."

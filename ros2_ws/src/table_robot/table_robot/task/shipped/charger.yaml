@@ -6,8 +6,8 @@ docks:
   charger: {x: 2.0, y: 3.218, yaw: -1.5708, tolerance: 0.02, charger: {end: rear}}
 scanner: {x: -0.032}
 velocities:
-  linear: [-0.2, -0.1, -0.04, 0.0, 0.06, 0.2]
-  angular: [-1.2, -0.5, -0.15, 0.0, 0.15, 0.5, 1.2]
+  linear: [-0.15, -0.09, -0.04, 0.0, 0.05, 0.15]
+  angular: [-0.85, -0.4, -0.13, 0.0, 0.13, 0.4, 0.85]
   acceleration: 0.6
   angular_acceleration: 3.0
-clearance: 0.025
+clearance: 0.02

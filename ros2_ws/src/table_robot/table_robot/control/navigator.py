@@ -1,0 +1,225 @@
+"""All that the body needs in a room: the guard, the route, the observation and the reward."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from table_robot.control.velocities import Velocity
+from table_robot.geometry import Pose
+from table_robot.navigation import costmap, observation, route
+from table_robot.navigation.follower import follow
+from table_robot.navigation.kernels import FAR, Array, Triple
+from table_robot.navigation.lattice import Field, no_route
+from table_robot.navigation.planner import Planner
+from table_robot.navigation.robot_model import Goal, RobotModel
+from table_robot.safety import guard, scan_memory
+from table_robot.safety.collision import LaserScan
+from table_robot.safety.guard import GRACE, Motion
+from table_robot.safety.scan_memory import BEARINGS, ScannerModel
+from table_robot.task.room import START_RANGE, RoomTask
+from table_robot.task.room_parts import RoomDock, Scanner
+from table_robot.task.room_spaces import NAMES
+
+__all__ = ["GRACE", "Navigator", "Percept", "RobotState"]
+
+STILL = Pose(0.0, 0.0, 0.0)
+RECHECK = 0.6  # share of the margin that a running command must keep, so that noise stops none
+SHIFT, TURN = 0.1, 0.05  # in m and rad: a goal that has moved further is planned for again
+BOXES_WITHIN = 2.0  # metres that the robot may drive before the boxes near it are chosen again
+LONGEST_ROUTE = 400  # poses
+
+
+class RobotState(NamedTuple):
+    """What the body knows of the robot at one moment."""
+
+    pose: Pose  # the best estimate in the map's frame
+    odometry: Pose  # smooth, in any frame
+    measured: Velocity
+    commanded: Velocity
+    in_flight: Pose  # commanded, but not yet shown by odometry
+    uncertainty: float = 0.0  # metres by which `pose` may be wrong; the task's boxes grow by it
+
+
+class Percept(NamedTuple):
+    """What the agent is given. Braking is never masked."""
+
+    observation: Array
+    masked: Array
+
+
+class Navigator:
+    """With `wait`, searches are done within the calls, so a seed repeats. Otherwise none blocks."""
+
+    def __init__(self, task: RoomTask, scanner: Scanner, wait: bool = True) -> None:
+        self.task, self._mounting, self._wait = task, scanner, wait
+        self._robot = RobotModel.of(task)
+        self._scanner = ScannerModel.of(scanner, self._robot)
+        self._memory = np.zeros(1, scan_memory.MEMORY).view(np.recarray)
+        self._margin, self._uncertainty = task.clearance, 0.0
+        self._planner: Planner | None = None
+        self._next_planner: Planner | None = None
+        self._aim_at(RoomDock(x=0, y=0, yaw=0))
+        self.points: Array = np.zeros((0, 2))  # those that the guard counts, in odometry's frame
+        self.forget()
+
+    @property
+    def ready(self) -> bool:
+        """Whether a route to the goal has been searched for."""
+        return bool(self._planner and self._planner.ready)
+
+    def warm_up(self) -> None:
+        """Compile the kernels, or load them from the cache."""
+        twin = Navigator(self.task, self._mounting)
+        state = RobotState(STILL, STILL, Velocity(), Velocity(), STILL)
+        twin.set_goal(RoomDock(x=0, y=0, yaw=0))
+        twin.on_scan(LaserScan(np.ones(BEARINGS), 0.0, scan_memory.STEP), STILL, STILL)
+        twin.follow(state, twin.sense(state).masked)
+        twin.reward(state, state, twin.allows(0, state, 0.1))
+        twin.route(STILL)
+
+    def forget(self) -> None:
+        """Drop all that the scans have shown: the robot was moved, or its odometry jumped."""
+        scan_memory.forget(self._memory[0], self._scanner)
+        self._scanned_at: Pose | None = None
+        self._unmapped: tuple[Pose, Array] | None = None  # the newest scan, for the planner
+        if self._planner:
+            self._planner.forget()
+
+    def on_scan(
+        self,
+        scan: LaserScan,
+        odometry: Pose,
+        pose: Pose,
+        unseen: Sequence[tuple[float, float]] = (),
+    ) -> None:
+        """Take a scan, with the poses of its own time. Its `unseen` sectors count as blind."""
+        blind = self._scanner.blind | scan_memory.in_sectors(unseen)
+        ranges = scan_memory.by_bearing(scan, self._mounting.yaw, blind)
+        moved = _plain(odometry.seen_from(self._scanned_at or odometry))
+        scan_memory.remember(self._memory[0], self._scanner._replace(blind=blind), moved, ranges)
+        self._scanned_at, self._unmapped = odometry, (pose, ranges)
+        # A corner may stand out between two beams by half the gap between them.
+        wider = max(abs(scan.angle_increment) - scan_memory.STEP, 0)
+        self._margin = self.task.clearance + wider * self._robot.radius / 2
+
+    def set_goal(self, goal: RoomDock) -> None:
+        """Plan for a dock, or for any other pose."""
+        if self._planner and self._planner.dock == goal and not self.task.hide_map:
+            self._planner.forget()
+        else:
+            self._planner = Planner(self.task, self._robot, goal, self._wait)
+        self._next_planner = None
+        self._aim_at(goal)
+
+    def move_goal(self, goal: RoomDock) -> None:
+        """Follow a goal that has moved a little. The route moves with it, until a new one."""
+        assert self._planner
+        x, y, yaw = goal.pose.seen_from(self._planner.dock.pose)
+        if not self._next_planner and (math.hypot(x, y) > SHIFT or abs(yaw) > TURN):
+            self._next_planner = Planner(self.task, self._robot, goal, self._wait)
+        if self._next_planner and self._next_planner.ready:
+            self._planner, self._next_planner = self._next_planner, None
+        if goal != self._dock:
+            self._aim_at(goal)
+
+    def sense(self, state: RobotState) -> Percept:
+        """Call it once a step."""
+        motion, points = self._surroundings(state)
+        if self._planner:
+            if self._unmapped:
+                (pose, ranges), self._unmapped = self._unmapped, None
+                at = pose.then(Pose(self._scanner.x, self._scanner.y, 0.0))
+                self._planner.add_scan(self._local(at), ranges, state.uncertainty)
+            self._planner.update(motion.pose)
+        actions = len(self._robot.targets)
+        percept = Percept(np.empty(len(NAMES) + actions, np.float32), np.empty(actions, bool))
+        observation.sense(
+            self._robot, self._goal, self._field, motion, points, self._margin, *percept
+        )
+        x, y, yaw = state.odometry
+        placed = complex(x, y) + np.exp(1j * yaw) * (points[guard.X] + 1j * points[guard.Y])
+        self.points = placed.view(float).reshape(-1, 2)
+        return percept
+
+    def reward(self, before: RobotState, after: RobotState, docked: bool) -> float:
+        """Of the step between two states, by the route as it now stands."""
+        motions = self._motion(before), self._motion(after)
+        return float(
+            observation.reward(self._robot, self._goal, self._field, *motions, bool(docked))
+        )
+
+    def allows(self, action: int, state: RobotState, seconds: float) -> bool:
+        """Whether a running command may go on for so long, and then brake."""
+        masked = np.empty(len(self._robot.targets), bool)
+        limits = max(float(seconds), 0.0), RECHECK * self._margin
+        guard.mask_actions(self._robot, self._goal, *self._surroundings(state), *limits, masked)
+        return not masked[action]
+
+    def follow(self, state: RobotState, masked: Array) -> int:
+        """The plain path follower's action."""
+        masked = np.array(masked, bool)
+        return int(follow(self._robot, self._goal, self._field, self._motion(state), masked))
+
+    def seconds_to_go(self, pose: Pose) -> float:
+        """The route's cost, in which a tight place counts for more; infinite if there is none."""
+        seconds = route.seconds_to_go(self._field.ticks, self._local(pose))
+        return float(seconds) if seconds < FAR else math.inf
+
+    def route(self, pose: Pose) -> list[Pose]:
+        """From a pose to the goal, in the map's frame."""
+        poses = np.empty((LONGEST_ROUTE, 3))
+        count = route.trace(self._field, self._local(pose), poses)
+        return [self._dock.pose.then(Pose(*each)) for each in poses[:count].tolist()]
+
+    def draw_start(self, rng: np.random.Generator) -> Pose:
+        """A pose for an episode to begin at, from which the task's map has a route to the goal."""
+        assert self._planner
+        gap = route.START_GAP * self.task.clearance
+        for distances in (START_RANGE, (0.3, START_RANGE[0])):
+            for start in route.draw_starts(*self._planner.survey, gap, distances, 1, rng).tolist():
+                return self._dock.pose.then(Pose(*start))
+        raise ValueError(
+            f"the robot has no way into the dock at ({self._dock.x:g}, {self._dock.y:g})"
+        )
+
+    def way_out(self) -> Pose:
+        """The nearest pose that is clear of the goal, with room to turn if there is any."""
+        assert self._planner
+        distance = max(0.35, self._robot.radius)
+        found = route.way_out(*self._planner.survey, 3 * self.task.clearance, distance)
+        back = distance if self._goal.charger_from < 0 else -distance
+        return self._dock.pose.then(Pose(*(found or (back, 0.0, 0.0))))
+
+    @property
+    def _field(self) -> Field:
+        planner = self._planner
+        return planner.field if planner and planner.ready and planner.field else no_route()
+
+    def _aim_at(self, dock: RoomDock) -> None:
+        self._dock, self._goal = dock, Goal.of(self.task, dock)
+        self._boxes_round: Pose | None = None
+
+    def _local(self, pose: Pose) -> Triple:
+        return _plain(pose.seen_from(self._dock.pose))
+
+    def _motion(self, state: RobotState) -> Motion:
+        measured, commanded = ((float(v), float(w)) for v, w in (state.measured, state.commanded))
+        return Motion(self._local(state.pose), _plain(state.in_flight), measured, commanded)
+
+    def _surroundings(self, state: RobotState) -> tuple[Motion, Array]:
+        if not self._boxes_round or state.pose.distance_to(self._boxes_round) > BOXES_WITHIN:
+            self._boxes_round, reach = state.pose, BOXES_WITHIN + 2 * self._scanner.reach
+            middle = self._local(state.pose)
+            self._forbidden = costmap.forbidden_points(self.task, self._dock, middle, reach)
+        motion, since = (
+            self._motion(state),
+            state.odometry.seen_from(self._scanned_at or state.odometry),
+        )
+        known = self._memory[0], _plain(since), self._forbidden, float(state.uncertainty)
+        return motion, guard.gather(self._robot, self._goal, motion.pose, *known)
+
+
+def _plain(pose: Pose) -> Triple:
+    return float(pose.x), float(pose.y), float(pose.yaw)

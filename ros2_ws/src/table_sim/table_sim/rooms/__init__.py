@@ -1,0 +1,1 @@
+"""The fast simulator for training: many robots at once, in generated rooms or a task's own."""
