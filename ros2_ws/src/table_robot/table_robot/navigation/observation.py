@@ -58,6 +58,7 @@ def sense(
 ) -> None:
     """Fill in the guard's mask, and the observation in the order of `room_spaces.NAMES`."""
     mask_actions(robot, goal, motion, points, robot.period + GRACE, margin, masked)
+    masked[robot.stop] = False
     (linear, angular), measured = motion.commanded, motion.measured
     x, y, yaw = pose = stopping_pose(robot, motion)
     ahead, left, _ = seen_from(ORIGIN, pose)

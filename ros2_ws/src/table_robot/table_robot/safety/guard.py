@@ -30,7 +30,7 @@ GRACE = 0.06  # seconds past its period for which a command may be held while th
 GROWTH = 0.15  # of the margin, for each metre travelled
 CHARGER_RIM = 0.035  # metres round a charger in which a point is taken to be part of it
 TOUCH_OFFSET, TOUCH_ANGLE = 0.04, 0.3  # from the dock's axis, in m and rad
-X, Y, GAP, LEEWAY, ON_CHARGER = range(5)  # the rows of an array of points
+X, Y, GAP, LEEWAY, ON_CHARGER, LEVER = range(6)  # the rows of an array of points
 
 
 class Motion(NamedTuple):
@@ -61,12 +61,14 @@ def gather(
     for i in range(len(xs)):
         chosen[count] = i
         count += xs[i] ** 2 + ys[i] ** 2 < reach**2
-    points = np.zeros((5, BEARINGS + count), f32)
+    points = np.zeros((6, BEARINGS + count), f32)
     into_frame(memory.x, memory.y, since_scan, points[X], points[Y])
     for at, i in enumerate(chosen[:count], BEARINGS):
         points[X, at], points[Y, at] = xs[i], ys[i]
         points[LEEWAY, at] = -uncertainty * forbidden[2, i]
     _gaps(robot.edges, ORIGIN, points[X], points[Y], points[GAP])
+    for i in range(points.shape[1]):
+        points[LEVER, i] = min(math.sqrt(points[X, i] ** 2 + points[Y, i] ** 2), f32(robot.radius))
     if goal.touch_speed:
         along, across = np.empty(points.shape[1], f32), np.empty(points.shape[1], f32)
         into_frame(points[X], points[Y], seen_from(ORIGIN, pose), along, across)
@@ -88,7 +90,7 @@ def mask_actions(
     margin: float,
     masked: Array,
 ) -> None:
-    """Mark the actions that may not be followed for so many seconds. Braking is always allowed."""
+    """Mark the actions that may not be followed for so many seconds."""
     targets, changes = robot.targets, (robot.acceleration, robot.angular_acceleration)
     top = max(robot.forward_speed, robot.reverse_speed), robot.turn_speed
     velocity = motion.commanded
@@ -119,7 +121,6 @@ def mask_actions(
         masked[action] = _collides(
             robot.edges, robot.radius, changes, motion, target, seconds, near, limits, work
         )
-    masked[robot.stop] = False
 
 
 @compiled
@@ -148,21 +149,24 @@ def _collides(
     gaps: Array,
 ) -> bool:
     (margin, charger_leeway), pose, velocity = limits, motion.in_flight, motion.commanded
-    travel = checked = 0.0
+    driven = turned = unchecked = 0.0
     moving = True
     while moving:
         time = min(seconds, TIME_STEP) if seconds > 1e-6 else TIME_STEP
         aim = target if seconds > 1e-6 else (0.0, 0.0)
         velocity, (forward, turn) = ramped(velocity, aim, changes, time)
         pose, seconds = arc_end(pose[0], pose[1], pose[2], forward, turn), seconds - time
-        travel += math.sqrt(forward**2 + (turn * radius) ** 2 + abs(forward * turn) * radius)
+        driven, turned = driven + abs(forward), turned + abs(turn)
+        unchecked += math.sqrt(forward**2 + (turn * radius) ** 2 + abs(forward * turn) * radius)
         moving = seconds > 1e-6 or velocity[0] != 0 or velocity[1] != 0
-        if moving and travel - checked < margin + GROWTH * checked:
+        if moving and unchecked < margin + GROWTH * driven / 2:
             continue
-        checked, needed, too_near = travel, f32(margin + GROWTH * travel), 0
+        unchecked, too_near = 0.0, 0
+        straight, swing = f32(GROWTH * driven), f32(GROWTH * turned)
         _gaps(edges, pose, points[X], points[Y], gaps)
         for i in range(len(gaps)):
             leeway = points[LEEWAY, i] + f32(charger_leeway) * points[ON_CHARGER, i]
+            needed = f32(margin) + max(straight, swing * points[LEVER, i])
             too_near |= gaps[i] < min(needed - leeway, points[GAP, i] - f32(1e-5))
         if too_near:
             return True
