@@ -35,7 +35,7 @@ class Simulator(BodyNode):
     simulated = True
 
     def __init__(self, node: Node, options: SimulatorOptions) -> None:
-        task, self._realtime, self._serves = (
+        task, self.realtime, self._serves = (
             load_task(options.task),
             options.realtime,
             options.serve,
@@ -83,10 +83,10 @@ class Simulator(BodyNode):
         return self._epoch + self.world.periods * round(CONTROL_PERIOD * 1e9)
 
     def _set_pace(self, pace: float | None) -> None:
-        fastest = FASTEST_IN_REAL_TIME if self._realtime else FASTEST
+        fastest = FASTEST_IN_REAL_TIME if self.realtime else FASTEST
         if pace and not 0.01 <= pace <= fastest:
             raise ValueError(f"pace is {pace:g}: should be from 0.01 to {fastest:g}")
-        self.pace = 1.0 if pace is None and self._realtime else pace
+        self.pace = 1.0 if pace is None and self.realtime else pace
         self.body.settings = BodySettings(0.0 if self.pace is None else TAKEOVER * self.pace)
         period = CONTROL_PERIOD if self._serves else IDLE_PERIOD
         self._timer.timer_period_ns = round(
@@ -107,7 +107,7 @@ class Simulator(BodyNode):
         try:
             self.tick()
             # A serving robot's scanner goes on while it waits to be asked.
-            if self._realtime or self._has_work or (self._serves and not self.body.in_episode):
+            if self.realtime or self._has_work or (self._serves and not self.body.in_episode):
                 self.world.advance()
         except self.world.bullet.error as error:
             raise ValueError("the PyBullet window was closed") from error

@@ -199,7 +199,7 @@ class RoomBody(AnyBody):
         motion.begin(self._stop, -math.inf)
         if self._persons_action is not None and not (self._pending and motion.at_rest):
             action, until = motion.within_limits(self._persons_action), self.now() + self._period
-            self._refused = "" if motion.allows(action, until) else "guard"
+            self._refused = "guard" if motion.sense(motion.state()).masked[action] else ""
             motion.begin(self._stop if self._refused else action, until)
             self._persons_action = None
         elif motion.at_rest and motion.sees:

@@ -11,7 +11,7 @@ from geometry_msgs.msg import Pose as PoseMessage
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from sensor_msgs.msg import LaserScan
+from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from transforms3d.euler import euler2quat
 
 from table_robot.geometry import Pose
@@ -78,15 +78,35 @@ def write_odometry(
     message.twist.twist.linear.x, message.twist.twist.angular.z = float(linear), float(angular)
 
 
-def scan_message(nanoseconds: int, scan: collision.LaserScan, frame: str) -> LaserScan:
+def scan_message(nanoseconds: int, scan: collision.LaserScan) -> LaserScan:
     """A scan, as a scanner would publish it."""
     ranges = array("f", np.asarray(scan.ranges, np.float32).tobytes())
     message = LaserScan(ranges=ranges)
-    message.header.stamp, message.header.frame_id = stamp(nanoseconds), frame
+    message.header.stamp, message.header.frame_id = stamp(nanoseconds), contract.SCAN_FRAME
     message.angle_min, message.angle_increment = float(scan.angle_min), float(scan.angle_increment)
     message.angle_max = message.angle_min + message.angle_increment * (len(ranges) - 1)
     message.range_min, message.range_max = float(scan.range_min), float(scan.range_max)
     return message
+
+
+def points_message(
+    nanoseconds: int, scan: collision.LaserScan, scanner: Pose, height: float
+) -> PointCloud2:
+    """A scan's returns in the map's frame, given the scanner's pose there."""
+    ranges = np.asarray(scan.ranges, float)
+    (beams,) = np.nonzero((ranges > scan.range_min) & (ranges < scan.range_max))
+    angles = scanner.yaw + scan.angle_min + scan.angle_increment * beams
+    points = np.full((len(beams), 3), height, "<f4")
+    points[:, 0] = scanner.x + ranges[beams] * np.cos(angles)
+    points[:, 1] = scanner.y + ranges[beams] * np.sin(angles)
+    fields = [
+        PointField(name=name, offset=4 * number, datatype=PointField.FLOAT32, count=1)
+        for number, name in enumerate("xyz")
+    ]
+    cloud = PointCloud2(height=1, width=len(points), fields=fields, point_step=12, is_dense=True)
+    cloud.header.stamp, cloud.header.frame_id = stamp(nanoseconds), contract.MAP_FRAME
+    cloud.row_step, cloud.data = points.nbytes, array("B", points.tobytes())
+    return cloud
 
 
 def status_message(

@@ -21,4 +21,5 @@ class BodyState(BaseModel):
     error: str = ""  # of the newest request
     serving: bool = False
     simulated: bool = False
+    realtime: bool = True  # false for a simulator in lock step
     pace: float | None = None  # simulated seconds in a second; None for as many as can be

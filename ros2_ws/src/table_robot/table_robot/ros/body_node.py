@@ -33,7 +33,7 @@ REPEAT_AFTER = 0.2  # seconds without a command, after which the newest results 
 class BodyNode(Shell):
     """Publishes a body's results, and hands it commands. `now` gives stamps, in nanoseconds."""
 
-    simulated = False
+    simulated, realtime = False, True
     pace: float | None = 1.0  # the body's seconds in a second; None for as many as can be
 
     def __init__(self, node: Node, body: AnyBody, now: Callable[[], int]) -> None:
@@ -111,14 +111,15 @@ class BodyNode(Shell):
 
     def tick(self) -> None:
         """Run the body for one control period, and publish what comes of it."""
-        results = self.body.tick()
-        for result in results:
+        for result in self.body.tick():
             # Stamps pair the two halves of a result, so no two results share one.
             stamp = max(self.stamp(), self._newest[-1][0] + 1 if self._newest else 0)
             self._newest.append((stamp, result))
             self.publish_result(stamp, result)
+            if self.room:
+                self.room.views.publish_results_scan(stamp)
         if self.room:
-            self.room.publish_scan(with_result=bool(results))
+            self.room.views.publish_scan()
         self._status.tell_of_fault()
 
     def publish_odometry(self, reading: Reading) -> None:
@@ -141,6 +142,7 @@ class BodyNode(Shell):
 
     def _state(self) -> dict[str, Any]:
         state = {"server": self.requests.name, "simulated": self.simulated, "pace": self.pace}
+        state["realtime"] = self.realtime
         return state | self.room.state() if self.room else state
 
     def _announce_task(self) -> None:
@@ -154,7 +156,7 @@ class BodyNode(Shell):
         self._announce_task()
         self._status.publish_state()
         if self.room:
-            self.room.publish_views()
+            self.room.views.publish_placed()
 
     def _repeat(self) -> None:
         """Recover from a lost message or a restart. The last two results hold the last step."""

@@ -1,41 +1,29 @@
 """What a body in a room adds to its node: requests to dock, and the scan and the route to see."""
 
-import time
-from array import array
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Path
 from rclpy.node import Node
-from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 
-from table_robot.bases.base import Fault, PlacedScan
+from table_robot.bases.base import Fault
 from table_robot.control.common import AnyBody
 from table_robot.control.goals import Goal
 from table_robot.control.practice import Practice
 from table_robot.control.room_body import RoomBody
 from table_robot.control.serving import DockServer
-from table_robot.geometry import Pose
-from table_robot.protocol import contract, messages
 from table_robot.protocol.requests import Ask, Error
 from table_robot.ros.requests import Requests
+from table_robot.ros.room_views import RoomViews
 from table_robot.settings.validation import validate
 from table_robot.task.fit import misfit
 from table_robot.task.room import RoomTask
 from table_robot.task.room_parts import RoomDock
 
 EDITABLE = "docks", "obstacles", "keep_out"
-SCAN_EVERY = 0.05  # seconds on the wall clock, between two results
-XYZ = [
-    PointField(name=name, offset=4 * number, datatype=PointField.FLOAT32, count=1)
-    for number, name in enumerate("xyz")
-]
 
 
 class RoomTopics:
-    """Nothing is built for a topic that has no subscriber."""
+    """The verbs of `requests` depend on whether the body serves or practises."""
 
     def __init__(
         self,
@@ -47,12 +35,8 @@ class RoomTopics:
         simulated: bool,
     ) -> None:
         assert isinstance(body, RoomBody)
-        self._node, self.body, self._stamp, self._set_task = node, body, stamp, set_task
-        self._scan = messages.publisher(node, LaserScan, contract.SCAN)
-        self._points = messages.publisher(node, PointCloud2, contract.SCAN_POINTS)
-        self._route = messages.publisher(node, Path, contract.ROUTE)
-        self._sent: PlacedScan | None = None
-        self._sent_at = 0.0
+        self._node, self.body, self._set_task = node, body, set_task
+        self.views = RoomViews(node, body, stamp)
         self.server = server = body.director if isinstance(body.director, DockServer) else None
         self._practice = body.director if isinstance(body.director, Practice) else None
         verbs = requests.verbs
@@ -81,52 +65,6 @@ class RoomTopics:
             state |= {"activity": "idle", "detail": self._practice.trouble}
             self._node.get_logger().warning(self._practice.trouble, throttle_duration_sec=15.0)
         return state
-
-    def publish_scan(self, with_result: bool) -> None:
-        """The newest scan, unless this topic is where it came from."""
-        taken, now = self.body.scan, time.monotonic()
-        if (
-            not taken
-            or taken is self._sent
-            or not (with_result or now - self._sent_at > SCAN_EVERY)
-        ):
-            return
-        self._sent, self._sent_at, topic = taken, now, self._scan.topic_name
-        ours = (each.topic_name for each in self._node.subscriptions)
-        if self._scan.get_subscription_count() and topic not in ours:
-            message = messages.scan_message(self._stamp(), taken.scan, contract.SCAN_FRAME)
-            self._scan.publish(message)
-
-    def publish_views(self) -> None:
-        """The newest scan and the route, in the map's frame."""
-        body = self.body
-        if body.scan and self._points.get_subscription_count():
-            self._points.publish(self._headed(self._cloud(body.scan)))
-        if self._route.get_subscription_count():
-            path = self._headed(Path())
-            if body.goal and body.in_episode:
-                for pose in body.navigator.route(body.read().pose):
-                    path.poses.append(PoseStamped(header=path.header))
-                    messages.write_pose(path.poses[-1].pose, pose)
-            self._route.publish(path)
-
-    def _headed(self, message: Any) -> Any:
-        message.header.stamp = messages.stamp(self._stamp())
-        message.header.frame_id = contract.MAP_FRAME
-        return message
-
-    def _cloud(self, taken: PlacedScan) -> PointCloud2:
-        scanner, scan = self.body.base.scanner, taken.scan
-        x, y, yaw = taken.pose.then(Pose(scanner.x, scanner.y, scanner.yaw))
-        ranges = np.asarray(scan.ranges, float)
-        (beams,) = np.nonzero((ranges > scan.range_min) & (ranges < scan.range_max))
-        angles = yaw + scan.angle_min + scan.angle_increment * beams
-        points = np.full((len(beams), 3), scanner.height, "<f4")
-        points[:, 0] = x + ranges[beams] * np.cos(angles)
-        points[:, 1] = y + ranges[beams] * np.sin(angles)
-        cloud = PointCloud2(height=1, width=len(points), fields=XYZ, point_step=12, is_dense=True)
-        cloud.row_step, cloud.data = points.nbytes, array("B", points.tobytes())
-        return cloud
 
     def _cancel(self, _: Ask) -> str:
         assert self.server
