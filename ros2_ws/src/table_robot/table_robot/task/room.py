@@ -12,7 +12,8 @@ from table_robot.task.occupancy import OccupancyMap
 from table_robot.task.room_parts import Box, RoomDock, Scanner, Velocities
 from table_robot.task.shapes import hull
 
-DockName = Annotated[str, Field(pattern=r"^[\w][\w .-]{0,63}$")]
+DOCK_NAME = r"^[\w][\w .-]{0,63}$"
+DockName = Annotated[str, Field(pattern=DOCK_NAME)]
 Corner = tuple[Annotated[float, Field(ge=-1.5, le=1.5)], Annotated[float, Field(ge=-1.5, le=1.5)]]
 
 LEAST_REACH = 0.01
