@@ -174,6 +174,15 @@ class EvalOptions(WorldOptions):
     random_start: bool = option(
         False, "Starts each episode anywhere in the arena, rather than near the task's start."
     )
+    scenes: str | None = option(
+        None, "Plays one episode in a room for each row of this CSV file of starts and docks."
+    )
+    dock: str | None = option(
+        None, "Names the room's dock. Without it, each episode goes to one drawn at random."
+    )
+    hide_map: bool = option(
+        False, "Keeps the room's map from the robot, which then finds its route from its scans."
+    )
     json: bool = option(False, "Prints the result as JSON.")
     modules: tuple[str, ...] = same_as(TrainOptions, "modules")
 

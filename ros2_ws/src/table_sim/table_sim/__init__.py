@@ -8,3 +8,5 @@ register(
     "bdpi/WheelchairBullet-v0", "table_sim.envs.physical:BulletEnv", kwargs={"task": "wheelchair"}
 )
 register("bdpi/FiveRooms-v0", "table_sim.envs.five_rooms:FiveRooms")
+register("bdpi/Bedroom-v0", "table_sim.envs.room:RoomEnv", kwargs={"task": "bedroom"})
+register("bdpi/Charger-v0", "table_sim.envs.room:RoomEnv", kwargs={"task": "charger"})

@@ -5,10 +5,16 @@ from collections import Counter
 from statistics import fmean
 from typing import Any, Protocol
 
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
 from bdpi import BDPI
 from bdpi.preprocessing.spaces import Spaces
 from bdpi.replay.collector import Env, mask_reader
 from bdpi.storage import archive, state
+from bdpi_agent.cli import room_scores
+from bdpi_agent.cli.scenes import Scene, read_scenes
 from bdpi_agent.extras import require_extra
 from bdpi_agent.options import EvalOptions
 from bdpi_agent.runs.folders import stored_task
@@ -16,6 +22,7 @@ from bdpi_agent.runs.identity import Identity
 from bdpi_agent.runs.models import find_model, read_model
 from bdpi_agent.training.environments import import_modules, make_env
 from table_robot.settings.validation import validate
+from table_robot.task.file import AnyTask, Task, load_task
 
 LONGEST_EPISODE = 100_000  # for environments with no time limit
 
@@ -31,20 +38,23 @@ def evaluate(options: EvalOptions) -> None:
     import_modules(options.modules)
     stored = archive.read(model := find_model(options.model))
     run = validate(Identity, stored.about["run"], model) if "run" in stored.about else None
+    scenes: list[Scene] = []
     if run and run.env_id:
-        if options.task or options.random_start or options.slip or options.noise:
+        if (
+            options.task
+            or options.random_start
+            or options.slip
+            or options.noise
+            or _asks_for_room(options)
+        ):
             raise ValueError(
                 f"{model} learnt {run.env_id}, which has no task, start or physics to set"
             )
         env = make_env(run.env_id, **run.env_arguments)
-    elif task := options.task or stored_task(stored):
-        env = make_env(
-            "bdpi/TableBullet-v0",
-            task=task,
-            start="random" if options.random_start else "varied",
-            slip=options.slip,
-            noise=options.noise,
-        )
+    elif options.task:
+        env, scenes = _docking(load_task(options.task, must_fit=not options.scenes), options)
+    elif task := stored_task(stored):
+        env, scenes = _docking(task, options)
     else:
         raise ValueError(
             f"{model} does not say which task it learnt: give --task if that was a docking task, "
@@ -63,9 +73,12 @@ def evaluate(options: EvalOptions) -> None:
         else:
             read_model(str(model), Spaces.of(*spaces))  # which is stricter than `load`
             agent = BDPI.load(model, env)
-        result = measure(agent, env, options.episodes, options.seed or 0)
-    if options.json:
-        print(json.dumps(result))
+        if scenes:
+            result = measure_scenes(agent, env, scenes, options.seed or 0)
+        else:
+            result = measure(agent, env, options.episodes, options.seed or 0)
+    if options.json or scenes:
+        print(json.dumps(result) if options.json else room_scores.describe(result))
         return
     share = result["success_rate"]  # given as a count, as 997 of 1,000 would round to 100%
     rate = "" if share is None else f"{round(share * options.episodes)} succeeded, "
@@ -75,17 +88,59 @@ def evaluate(options: EvalOptions) -> None:
     )
 
 
+def _asks_for_room(options: EvalOptions) -> bool:
+    return bool(options.scenes or options.dock or options.hide_map)
+
+
+def _docking(task: AnyTask, options: EvalOptions) -> tuple[Env, list[Scene]]:
+    """A task's environment, and for a room the scenes to play in it."""
+    physics = {"slip": options.slip, "noise": options.noise}
+    if isinstance(task, Task):
+        if _asks_for_room(options):
+            raise ValueError("--scenes, --dock and --hide-map are for a room, and this is an arena")
+        start = "random" if options.random_start else "varied"
+        return make_env("bdpi/TableBullet-v0", task=task, start=start, **physics), []
+    scenes = [Scene()] * options.episodes
+    if options.scenes:
+        if options.dock or options.random_start:
+            raise ValueError("the scenes have their own starts and docks")
+        scenes, task = read_scenes(options.scenes, task)
+    task = task.model_copy(update={"hide_map": task.hide_map or options.hide_map})
+    return make_env("bdpi/Bedroom-v0", task=task, dock=options.dock, **physics), scenes
+
+
+def greedy(agent: Policy) -> room_scores.Choose:
+    """The policy's best action. A baseline is not told which ones are allowed."""
+
+    def choose(observation: Any, allowed: Any) -> int:
+        masks = {"action_masks": allowed} if isinstance(agent, BDPI) else {}
+        return int(agent.predict(observation, deterministic=True, **masks)[0])
+
+    return choose
+
+
+def measure_scenes(agent: Policy, env: Env, scenes: list[Scene], seed: int) -> dict[str, Any]:
+    """The sum of a room's episodes, and each one under `scenes`."""
+    console, choose = Console(stderr=True), greedy(agent)
+    shown = track(
+        scenes, "Playing", console=console, transient=True, disable=not console.is_terminal
+    )
+    seeds = np.random.SeedSequence(seed).generate_state(len(scenes)).tolist()
+    records = [room_scores.play(env, choose, *each) for each in zip(shown, seeds, strict=True)]
+    means = {f"mean_{key}": fmean(each[key] for each in records) for key in ("steps", "return")}
+    return room_scores.summarise(records) | means | {"scenes": records}
+
+
 def measure(agent: Policy, env: Env, episodes: int, seed: int) -> dict[str, Any]:
     """Means over all episodes. `success_rate` is None where the environment names no success."""
     steps, returns, endings, mask_of = [], [], [], mask_reader(env)
+    choose = greedy(agent)
     for episode in range(episodes):
         obs, info = env.reset(seed=None if episode else seed)
         rewards: list[float] = []
         over = False
         while not over and len(rewards) < LONGEST_EPISODE:
-            masks = {"action_masks": mask_of(info)} if isinstance(agent, BDPI) else {}
-            action, _ = agent.predict(obs, deterministic=True, **masks)
-            obs, reward, terminated, truncated, info = env.step(int(action))
+            obs, reward, terminated, truncated, info = env.step(choose(obs, mask_of(info)))
             rewards.append(float(reward))
             over = terminated or truncated
         steps.append(len(rewards))
