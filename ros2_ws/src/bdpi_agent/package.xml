@@ -9,6 +9,7 @@
   <exec_depend>bdpi</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>rclpy</exec_depend>

@@ -92,6 +92,21 @@ class AgentOptions(RunOptions, NodeOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ConsoleOptions(NodeOptions):
+    """The console node."""
+
+    console: bool = option(
+        False, "Serves a page on which to watch, steer and stop the robot, and prints its address."
+    )
+    console_port: int = option(
+        0,
+        "Sets the port of that page on this computer. With 0, any free one is taken.",
+        ge=0,
+        lt=2**16,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class TrainOptions(RunOptions):
     """Learn a Gymnasium environment, or from bags alone, without ROS."""
 

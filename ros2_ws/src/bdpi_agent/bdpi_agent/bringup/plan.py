@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from bdpi_agent.bringup.params_file import read_params
-from bdpi_agent.options import NAMESPACE, AgentOptions, PlaybackOptions
+from bdpi_agent.options import NAMESPACE, AgentOptions, ConsoleOptions, PlaybackOptions
 from bdpi_agent.runs import layout
 from table_robot.bases.profile_files import read_profile
 from table_robot.options import (
@@ -83,12 +83,14 @@ _DOCTOR = Program("doctor", "table_robot.ros.doctor_node", DriverOptions)
 _TELEOP = Program("teleop", "table_robot.ros.teleop_node", NodeOptions)
 _REHEARSAL = Program("rehearsal", "table_sim.rehearsal.node", RehearsalOptions)
 _REPLAY = Program("replay", "bdpi_agent.ros.replay_node", PlaybackOptions)
+_CONSOLE = Program("console", "bdpi_agent.console.node", ConsoleOptions)
+_OFF = ("false", "f", "no", "n", "off", "0")  # as pydantic reads a switch
 
-SIM = Setup("Learn online in PyBullet, over ROS.", "sim", (_SIMULATOR, _AGENT))
+SIM = Setup("Learn online in PyBullet, over ROS.", "sim", (_SIMULATOR, _CONSOLE, _AGENT))
 ROBOT = Setup(
     "Learn, or run a policy, on a real robot.",
     "robot",
-    (_DRIVER, _AGENT),
+    (_DRIVER, _CONSOLE, _AGENT),
     hidden=("new_run", "realtime"),
 )
 DRIVER = Setup(
@@ -111,7 +113,9 @@ DOCTOR = Setup(
 )
 TELEOP = Setup("Home, arm and take over from the keyboard.", "robot", (_TELEOP,))
 REPLAY = Setup(
-    "Play a bag back, in the namespace `replay` or in the PyBullet window.", "replay", (_REPLAY,)
+    "Play a bag back, in the namespace `replay` or in the PyBullet window.",
+    "replay",
+    (_CONSOLE, _REPLAY),
 )
 REHEARSE = Setup("Pose as a real base, in PyBullet.", "rehearsal", (_REHEARSAL,))
 
@@ -132,6 +136,8 @@ def plan(setup: Setup, given: dict[str, Any]) -> Plan:
     implied = _implied(setup, values)
     parameters = {}
     for program in setup.programs:
+        if program is _CONSOLE and str(values.get("console", False)).lower() in _OFF:
+            continue
         own = {each.name for each in fields(program.options)}
         parameters[program] = {
             k: v for k, v in (implied | values).items() if k.partition(".")[0] in own
@@ -170,7 +176,7 @@ def task_for(run_dir: str | None) -> str | None:
 def _claim_namespace(setup: Setup, asked: str | None) -> tuple[str, socket.socket]:
     """A second simulation on this computer takes `sim_2`, and so on."""
     others = (f"{setup.namespace}_{number}" for number in itertools.count(2))
-    names = [program.name for program in setup.programs]
+    names = [program.name for program in setup.programs if program is not _CONSOLE]
     for namespace in itertools.chain(
         [asked or setup.namespace], others if setup in (SIM, REPLAY) and not asked else ()
     ):

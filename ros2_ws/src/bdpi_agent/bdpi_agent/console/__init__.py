@@ -1,0 +1,1 @@
+"""The console: a node that serves one page, which lies in `page/`."""

@@ -1,0 +1,14 @@
+// A message that stands over the page for some seconds.
+
+import { byId } from "./dom.js";
+
+const SECONDS = { good: 4, fault: 10 };
+let timer;
+
+export function notify(text, tone = "good") {
+  const notice = byId("notice");
+  notice.textContent = text;
+  notice.dataset.tone = tone;
+  clearTimeout(timer);
+  timer = setTimeout(() => notice.replaceChildren(), 1000 * SECONDS[tone]);
+}
