@@ -9,7 +9,8 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete, Space
 
 from table_robot.geometry import Pose
-from table_robot.task.file import Task
+from table_robot.task.file import AnyTask, Task
+from table_robot.task.room_spaces import room_spaces
 
 
 class PoseSpace(Box):
@@ -34,9 +35,9 @@ class StepSpace(Discrete):
         self.meanings = [{"forward": each.forward, "turn": each.turn} for each in task.actions]
 
 
-def spaces_of(task: Task) -> tuple[Space[Any], Space[Any]]:
+def spaces_of(task: AnyTask) -> tuple[Space[Any], Space[Any]]:
     """The observation space and the action space."""
-    return PoseSpace(task), StepSpace(task)
+    return (PoseSpace(task), StepSpace(task)) if isinstance(task, Task) else room_spaces(task)
 
 
 def observe(task: Task, pose: Pose) -> tuple[float, ...]:
