@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from table_robot.bases.base import Fault
 from table_robot.bases.profile import Profile
 from table_robot.geometry import Pose
+from table_robot.process.state import state_folder
 from table_robot.settings.validation import Strict
 
 
@@ -88,11 +89,8 @@ class LastRun:
 
 
 def _path(base: BaseIdentity) -> Path:
-    state = Path(os.environ.get("XDG_STATE_HOME", ""))
-    if not state.is_absolute():
-        state = Path.home() / ".local" / "state"
     folder = "rehearsals" if base.rehearsal else "bases"
-    return state / "bdpi" / folder / f"{quote(base.name, safe='')}.json"
+    return state_folder() / folder / f"{quote(base.name, safe='')}.json"
 
 
 def _write(base: BaseIdentity, record: Record) -> None:
