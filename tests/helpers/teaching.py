@@ -23,7 +23,7 @@ def room_of(*boxes):
 class Pupil:
     def __init__(self, task):
         self.base = SimulatedBase(task)
-        self.given = task
+        self.given, self.sought = task, ""
         self.restart()
 
     def restart(self):
@@ -31,21 +31,23 @@ class Pupil:
         self.task = self.docks.added_to(self.given)
         self.finder = DockFinder(self.docks, self.base, lambda: self.task)
 
-    def stand(self, pose, scans=1):
-        self.odometry = ODOMETRY_FRAME.then(pose)
+    @property
+    def doubt(self):
+        return self.finder.doubt(self.sought)
+
+    def locate(self, pose, error=EXACT, scans=1):
+        """The corrected pose, where the localiser is out by `error`."""
+        wrong = {"odometry": ODOMETRY_FRAME.then(pose), "pose": pose.then(error)}
         for _ in range(scans):
             self.base.place(pose)
-            self.finder.on_scan(self.base.take_scans()[-1].scan, self.odometry)
+            self.scan = self.base.take_scans()[-1]._replace(**wrong)
+            found = self.finder.on_scan(self.scan, self.sought).pose
+        self.reading = self.base.read()._replace(**wrong, uncertainty=max(map(abs, error)))
+        return found
 
-    def locate(self, pose, error=EXACT):
-        """The corrected pose, where the localiser is out by `error`."""
-        self.stand(pose)
-        return self.finder.update(pose.then(error), self.odometry)
-
-    def teach(self, name, pose, error=EXACT):
-        self.stand(pose, KEPT_SCANS)
-        reading = self.base.read()._replace(pose=pose.then(error), uncertainty=max(map(abs, error)))
-        self.finder.learn(dock_here(name, self.task, reading, self.finder.views_at_rest()))
-        self.task = self.docks.added_to(self.task)
-        self.finder.seek(name)
+    def teach(self, name, pose, error=EXACT, details=None):
+        self.locate(pose, error, KEPT_SCANS)
+        views = self.finder.views_at_rest()
+        self.finder.learn(dock_here(name, self.task, self.reading, views, details))
+        self.task, self.sought = self.docks.added_to(self.task), name
         return self.task.docks[name]

@@ -8,7 +8,8 @@ import pytest
 from helpers.teaching import room_of
 from real_scans import places, read_scans
 from table_robot.geometry import Pose
-from table_robot.localisation.dock_finder import KEPT_SCANS, MOST_MISSES
+from table_robot.localisation.dock_finder import KEPT_SCANS
+from table_robot.localisation.dock_search import MOST_MISSES
 from table_robot.localisation.dock_track import DockTrack
 from table_robot.localisation.scan_matching import ScanMatcher, alike
 from table_robot.localisation.views import View
@@ -37,23 +38,34 @@ def test_a_dock_is_found_though_the_localiser_is_far_out_and_a_box_has_come(pupi
         truth = dock.then(Pose(distance * out, 0.01, 0.03))
         found = robot.locate(truth, Pose(*rng.choice([-0.3, 0.3], 3)))
         assert found.distance_to(truth) < 0.006 and abs(found.yaw - truth.yaw) < 0.01
-        assert robot.finder.confirmed
+        assert not robot.doubt
+
+
+@pytest.mark.parametrize("sought", ["desk", ""])
+def test_a_robot_at_rest_is_set_right_though_it_is_a_metre_out_and_faces_the_wrong_way(
+    pupil, sought
+):
+    robot, dock = taught(pupil, "bedroom", "desk")
+    robot.finder.forget()
+    robot.sought, truth = sought, dock.then(Pose(-1.2, 0.1, 0.4))
+    assert alike(robot.locate(truth, Pose(-0.7, 0.7, 2.5), scans=6), truth, 0.015)
 
 
 def test_the_corrected_pose_stays_put_when_the_localiser_jumps(pupil):
     robot, dock = taught(pupil, "bedroom", "desk")
     poses = [robot.locate(dock, Pose(*[0.1 * (-1) ** n] * 3)) for n in range(20)]
     assert all(alike(pose, dock, 0.003) for pose in poses)
-    assert robot.finder.correct(robot.base.read()._replace(uncertainty=0.2)).uncertainty < 0.02
+    assert robot.finder.correct(robot.reading).uncertainty < 0.02
 
 
 def test_a_scan_from_another_place_is_not_trusted(pupil):
     robot, dock = taught(pupil, "bedroom", "desk")
     for name in ("bed", "hall"):
+        robot.finder.forget()
         truth = robot.task.docks[name].pose
         believed = robot.locate(truth, dock.seen_from(truth))
-        assert alike(believed, dock, 1e-6) and not robot.finder.confirmed
-        assert "does not recognise" in robot.finder.doubt
+        assert alike(believed, dock, 1e-6) and robot.doubt
+        assert "does not recognise" in robot.doubt
 
 
 def test_a_dock_whose_surroundings_are_hidden_falls_into_doubt_until_they_show_again(pupil):
@@ -64,12 +76,12 @@ def test_a_dock_whose_surroundings_are_hidden_falls_into_doubt_until_they_show_a
         for yaw in (-1.5, 0, 1.5)
     ]
     for _ in range(MOST_MISSES):
-        assert robot.finder.confirmed
+        assert not robot.doubt
         robot.locate(dock)
-    assert not robot.finder.confirmed
+    assert robot.doubt
     for screen in screens:
         robot.base.scene.remove_obstacle(screen)
-    assert alike(robot.locate(dock), dock, 0.005) and robot.finder.confirmed
+    assert alike(robot.locate(dock, scans=3), dock, 0.005) and not robot.doubt
 
 
 def test_a_dock_that_was_not_taught_or_has_been_moved_goes_by_the_localiser(pupil):
@@ -77,9 +89,9 @@ def test_a_dock_that_was_not_taught_or_has_been_moved_goes_by_the_localiser(pupi
     moved = robot.task.docks["desk"].model_copy(update={"y": dock.y - 0.2})
     robot.task = robot.task.model_copy(update={"docks": robot.task.docks | {"desk": moved}})
     error = Pose(0.1, 0, 0)
-    for name in ("desk", "bed", None):
-        robot.finder.seek(name)
-        assert robot.locate(dock, error) == dock.then(error) and robot.finder.confirmed
+    for name in ("desk", "bed", ""):
+        robot.sought = name
+        assert robot.locate(dock, error) == dock.then(error) and not robot.doubt
 
 
 @pytest.mark.parametrize(
@@ -104,7 +116,8 @@ def test_after_a_restart_the_robot_finds_itself_near_a_dock_and_nowhere_else(pup
     bed = robot.teach("bed", robot.task.docks["bed"].pose).pose
     for truth in (desk, bed, desk.then(Pose(-1.0, 0.1, 2.0)), hall):
         robot.restart()
-        robot.stand(truth, KEPT_SCANS)
+        robot.base.located = False
+        robot.locate(truth, Pose(5, 5, 1), KEPT_SCANS)
         assert robot.finder.find_robot() is None  # one dock is still to be tried
         found = robot.finder.find_robot()
         assert found is None if truth == hall else alike(found, truth, 0.01)
@@ -114,6 +127,9 @@ def test_a_robot_does_not_guess_which_way_it_faces_in_a_symmetric_room(pupil):
     walls = (0, 1, 4, 0.1), (0, -1, 4, 0.1), (1.5, 0, 0.1, 2), (-1.5, 0, 0.1, 2)
     robot = pupil(room_of(*walls))
     robot.teach("middle", Pose(0.3, 0.1, 0))
+    robot.restart()
+    robot.base.located = False
+    robot.locate(Pose(0.3, 0.1, 0), scans=KEPT_SCANS)
     assert robot.finder.find_robot() is None
 
 
@@ -139,9 +155,10 @@ def test_a_view_leaves_out_passers_by_blind_sectors_and_the_robots_own_parts():
 
 @pytest.mark.parametrize("angles", [(math.nan, 0.01), (0, math.nan), (0, 0), (0, math.inf), (0, 9)])
 def test_a_scan_whose_angles_are_not_valid_is_not_trusted(pupil, angles):
-    robot, dock = taught(pupil, "charger", "charger")
-    robot.finder.on_scan(LaserScan(np.ones(360), *angles), robot.odometry)
-    assert robot.finder.update(dock, robot.odometry) == dock and not robot.finder.confirmed
+    robot, _ = taught(pupil, "charger", "charger")
+    robot.finder.forget()
+    scan = robot.scan._replace(scan=LaserScan(np.ones(360), *angles))
+    assert robot.finder.on_scan(scan, "charger").pose == scan.pose and robot.doubt
 
 
 def test_real_scans_agree_with_their_odometry(test_data):

@@ -78,9 +78,9 @@ def test_a_dock_in_forbidden_floor_is_refused_and_the_old_one_stays(robot):
     assert alike(robot.task.docks["spot"].pose, robot.dock.pose.moved(0.6), 1e-6)
 
 
-def test_a_robot_that_has_only_just_stopped_cannot_be_taught(robot):
-    robot.stand(robot.dock.pose.moved(0.01), scans=12)
-    robot.stand(robot.dock.pose, scans=2)
+def test_only_the_scans_since_the_robot_stopped_count(robot):
+    robot.locate(robot.dock.pose.moved(0.01), scans=12)
+    robot.locate(robot.dock.pose, scans=2)
     assert len(robot.finder.views_at_rest()) == 2
 
 

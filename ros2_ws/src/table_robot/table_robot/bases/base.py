@@ -128,5 +128,9 @@ class RoomBase(AnyBase, Protocol):
 
     scanner: Scanner
 
+    @property
+    def located(self) -> bool:
+        """Whether its pose on the map is known."""
+
     def take_scans(self) -> list[PlacedScan]:
         """The scans that have come since the last call, oldest first."""

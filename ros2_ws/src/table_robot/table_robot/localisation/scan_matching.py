@@ -50,6 +50,16 @@ class Match(NamedTuple):
         """What candidates are ranked by."""
         return self.agreeing - self.contradicting
 
+    def judged(self) -> "Match":
+        """The same, with any doubt that its own evidence leaves."""
+        if self.agreeing < FEWEST_POINTS:
+            return self._replace(doubt="too little of it is in sight")
+        if self.agreement < LEAST_AGREEMENT:
+            return self._replace(doubt="the scan shows other surroundings")
+        if self.holding < FEWEST_HOLDING:
+            return self._replace(doubt="the scan could slide along the surfaces in sight")
+        return self
+
     def rivals(self, best: "Match") -> bool:
         """A pose far from the view's own shares less with it, and may be true all the same."""
         as_consistent = self.contradicting <= best.contradicting + STRAYS
@@ -81,20 +91,20 @@ class ScanMatcher:
         peaks = []
         if len(scan.points) >= FEWEST_POINTS:
             peaks = self._field.peaks(scan.points, guess, window)
-        matches = [self._refine(scan, peak) for peak in peaks] or [Match(guess)]
-        best = max(matches, key=lambda match: match.score)
-        if best.agreeing < FEWEST_POINTS:
-            return best._replace(doubt="too little of it is in sight")
-        if best.agreement < LEAST_AGREEMENT:
-            return best._replace(doubt="the scan shows other surroundings")
-        if best.holding < FEWEST_HOLDING:
-            return best._replace(doubt="the scan could slide along the surfaces in sight")
-        if any(other.rivals(best) for other in matches):
+        matches = [self._align(scan, peak, SCALES) for peak in peaks] or [Match(guess)]
+        best = max(matches, key=lambda match: match.score).judged()
+        if not best.doubt and any(other.rivals(best) for other in matches):
             return best._replace(doubt="the scan fits in more than one place")
         return best
 
-    def _refine(self, scan: View, pose: Pose) -> Match:
-        for scale in SCALES:
+    def refine(self, scan: View, guess: Pose) -> Match:
+        """The same without the search, for a guess that is right to a few centimetres."""
+        if len(scan.points) < FEWEST_POINTS:
+            return Match(guess).judged()
+        return self._align(scan, guess, SCALES[1:4]).judged()
+
+    def _align(self, scan: View, pose: Pose, scales: tuple[float, ...]) -> Match:
+        for scale in scales:
             points = placed(scan.points, pose)
             distances, nearest = self._tree.query(_rows(points), distance_upper_bound=0.5)
             nearest = np.minimum(nearest, len(self._points) - 1)

@@ -57,6 +57,7 @@ class TaughtDocks:
         digest = hashlib.sha256(repr((task.robot, frame)).encode()).hexdigest()[:8]
         kind = "simulated" if simulated else "real"
         self.folder = state_folder() / "docks" / kind / f"{_file_name(task.name)}-{digest}"
+        self.given = task.docks  # as the task's file has them
         self.by_name = {dock.name: dock for dock in map(_read, sorted(self.folder.glob("*.json")))}
 
     def added_to(self, task: RoomTask) -> RoomTask:
@@ -81,6 +82,11 @@ class TaughtDocks:
         for folder in path.parents[:4]:  # as far as they may be new
             _write_through(folder)
         self.by_name[taught.name] = taught
+
+    def delete(self, name: str) -> None:
+        """Remove a dock's file."""
+        self._path(name).unlink(missing_ok=True)
+        del self.by_name[name]
 
     def _path(self, name: str) -> Path:
         return self.folder / f"{_file_name(name)}.json"

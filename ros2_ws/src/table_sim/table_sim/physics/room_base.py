@@ -15,6 +15,8 @@ KEPT_SCANS = 4
 class SimulatedBase(RoomWorld):
     """A command comes into force after the task's latency, to the nearest control period."""
 
+    located = True
+
     def __init__(
         self,
         task: RoomTask,
