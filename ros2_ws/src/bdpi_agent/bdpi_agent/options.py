@@ -5,7 +5,7 @@ theirs, in `bringup.plan`.
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from table_robot.options import (
     A_TASK,
@@ -244,3 +244,23 @@ class DockOptions(UndockOptions):
     """Ask a serving robot to dock."""
 
     name: str = option("", "Names the dock.", positional=True, max_length=256)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TeachOptions(DockOptions):
+    """Store the place where a serving robot stands as a dock."""
+
+    charger: Literal["front", "rear"] | None = option(
+        None, "Says that the robot touches a charger there, with its `front` or its `rear`."
+    )
+    tolerance: float | None = option(
+        None,
+        "Sets the distance that still counts as docked, in metres. "
+        "Without it, a new dock has 0.05, or 0.02 with a charger.",
+    )
+    yaw_tolerance: float | None = option(
+        None,
+        "Sets the error in heading that still counts as docked, in radians. "
+        "Without it, a new dock has 0.1.",
+    )
+    forget: bool = option(False, "Deletes what was taught under that name, and teaches nothing.")

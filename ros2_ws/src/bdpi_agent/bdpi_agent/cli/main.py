@@ -19,6 +19,7 @@ COMMANDS: dict[str, tuple[type[Options], plan.Setup | str]] = {
     "agent": (plan.AGENT.options, plan.AGENT),
     "dock": (options.DockOptions, "bdpi_agent.cli.requests:dock"),
     "undock": (options.UndockOptions, "bdpi_agent.cli.requests:undock"),
+    "teach": (options.TeachOptions, "bdpi_agent.cli.requests:teach"),
     "teleop": (plan.TELEOP.options, plan.TELEOP),
     "doctor": (plan.DOCTOR.options, plan.DOCTOR),
     "rehearse": (plan.REHEARSE.options, plan.REHEARSE),

@@ -1,13 +1,14 @@
-"""`bdpi dock` and `bdpi undock`: asking a robot that serves."""
+"""`bdpi dock`, `bdpi undock` and `bdpi teach`: asking a robot that serves."""
 
 import os
 import sys
 import time
 from collections.abc import Callable
+from typing import Any
 
 from bdpi_agent.bringup.plan import ROBOT, SIM
 from bdpi_agent.bringup.supervisor import require_ros
-from bdpi_agent.options import DockOptions, UndockOptions
+from bdpi_agent.options import DockOptions, TeachOptions, UndockOptions
 from table_robot.process import namespaces
 from table_robot.process.exits import SIGNALLED, StopRequest
 from table_robot.protocol.requests import Error, Request
@@ -27,7 +28,13 @@ def undock(options: UndockOptions) -> int:
     return ask(options, "undock")
 
 
-def ask(options: UndockOptions, do: str, name: str = "") -> int:
+def teach(options: TeachOptions) -> int:
+    """Ask the robot to store the place where it stands, or to forget one."""
+    details = {key: getattr(options, key) for key in ("charger", "tolerance", "yaw_tolerance")}
+    return ask(options, "forget" if options.forget else "teach", options.name, details)
+
+
+def ask(options: UndockOptions, do: str, name: str = "", args: dict[str, Any] | None = None) -> int:
     """Make one request, which a signal or the end of this process cancels."""
     require_ros()
     import rclpy
@@ -52,7 +59,7 @@ def ask(options: UndockOptions, do: str, name: str = "") -> int:
             rclpy.spin_once(node, timeout_sec=0.02)
         if stop.signal:
             return SIGNALLED + stop.signal
-        client.ask(do, name)
+        client.ask(do, name, args)
         show, cancelled = _feedback(namespace), False
         while (status := client.status) and not status.done:
             if stop and not cancelled:

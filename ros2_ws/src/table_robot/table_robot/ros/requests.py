@@ -28,7 +28,7 @@ class Requests:
         self._node, self._changed = node, changed
         self.name = uuid.uuid4().hex
         self.verbs: dict[str, Callable[[Ask], Request | str | None]] = dict.fromkeys(
-            ("dock", "undock", "cancel"), _not_serving
+            ("dock", "undock", "cancel", "teach", "forget"), _not_serving
         )
         self.cancel: Callable[[Request], None] = lambda _: None
         self._known: dict[str, Request] = {}
