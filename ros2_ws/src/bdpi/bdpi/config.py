@@ -71,6 +71,12 @@ class Config(BaseModel):
     learning_rate: float = Field(
         2e-3, gt=0, le=1, description="Adam's learning rate, for all networks."
     )
+    rate_decay: int = Field(
+        0,
+        ge=0,
+        description="After N updates, the learning rate is divided by √(1 + N / this). With 0 it "
+        "stays as it is.",
+    )
     hidden: tuple[Annotated[int, Field(ge=1, le=8192)], ...] = Field(
         (32,),
         min_length=1,
@@ -146,6 +152,11 @@ class Config(BaseModel):
         le=1,
         description="How far from a successful path a Dyna rollout begins, as a standard "
         "deviation in shares of each axis's range.",
+    )
+    mirror: bool = Field(
+        True,
+        description="Whether half of the replayed samples are mirrored, where the environment says "
+        "how.",
     )
     tally: bool = Field(
         True,
@@ -254,6 +265,26 @@ _FOR_VECTORS = Config(
 _FOR_IMAGES = Config(
     critics=2, critic_iterations=1, fit_steps=1, batch_size=32, learning_rate=1e-4, hidden=(256,)
 )
+_FOR_DENSE_REWARDS = Config(
+    critics=1,
+    critic_iterations=1,
+    fit_steps=1,
+    actor="mimic",
+    buffer_size=500_000,
+    noise=0.1,
+    gamma=0.8,
+    learning_rate=1e-3,
+    hidden=(128, 128),
+    n_step=1,
+    averaging=0.995,
+    return_scale=0,
+    sharpness=2,
+    success_share=0,
+    recent_share=0,
+    imagined_share=0,
+    search_steps=0,
+    dither=0,
+)
 PRESETS = {
     "default": Config(),
     "paper": _PAPER,
@@ -272,6 +303,8 @@ def preset_for(name: str, spaces: Spaces) -> Config:
         return PRESETS[name]
     if spaces.kind == "image":
         return _FOR_IMAGES
+    if spaces.dense_reward:
+        return _FOR_DENSE_REWARDS
     if spaces.continuous and spaces.size <= MOST_AXES and bounded_axes(spaces.encoded).all():
         return PRESETS[name]
     return _FOR_FEW_AXES if spaces.size <= FEW_AXES else _FOR_VECTORS

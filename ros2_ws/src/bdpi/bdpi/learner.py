@@ -14,6 +14,7 @@ from bdpi.networks.base import CROSS_ENTROPY, LINEAR, SOFTMAX, Architecture, Arr
 from bdpi.networks.probabilities import entropy, pick, probabilities, random_action, votes
 from bdpi.preprocessing.scaling import Scaling
 from bdpi.preprocessing.spaces import Spaces
+from bdpi.preprocessing.symmetry import merge_actions, reflect_half
 from bdpi.replay.batch import Batch
 from bdpi.replay.buffer import Replay
 from bdpi.update import Ensemble, update
@@ -52,8 +53,8 @@ class Learner:
         backend = choose_backend(shape, config)
         example = scaling.features(np.full((1, *spaces.shape), spaces.first_state))[0]
         self.replay = Replay(config, example, spaces.actions)
-        rate = self.explorer.learning_rate_factor * config.learning_rate
-        config = config.model_copy(update={"learning_rate": rate})
+        self._rate = self.explorer.learning_rate_factor * config.learning_rate
+        config = config.model_copy(update={"learning_rate": self._rate})
         actors_head = CROSS_ENTROPY if config.actor == "mimic" else SOFTMAX
         qa, qb, actor = (
             backend(shape, shape.initial_weights(count, weights_rng), head, config, threads)
@@ -108,7 +109,7 @@ class Learner:
         self.explored = index is not None
         if index is None:
             self._drawn_from = self._acting_probabilities(observation[None], masked, stream)[0]
-            epsilon, noise = 0.0 if self.on_trial else explorer.epsilon(), self.config.noise
+            epsilon, noise = (0, 0) if self.on_trial else (explorer.epsilon(), self.config.noise)
             if not (epsilon and rng.random() < epsilon):
                 dice = None if explorer.stands_by(stream) else rng
                 index = int(pick(self._drawn_from[None], self.config.sharpness, dice)[0])
@@ -126,6 +127,8 @@ class Learner:
         actions = steps["action"] - np.int32(self.spaces.first_action)
         if not all(0 <= action < self.spaces.actions for action in actions.tolist()):
             raise ValueError(f"an action lies outside the action space: {steps['action']}")
+        if self.spaces.rate_limit and len(steps):
+            steps, actions = merge_actions(self.spaces.rate_limit, steps, actions)
         with self.lock:
             self.scaling.meet(steps)
             if self.scaling.one_hot_width > self.policy.architecture.states:
@@ -154,6 +157,11 @@ class Learner:
             if self.on_trial or not len(self.replay):
                 return
             batch = self._batch()
+        if self.config.rate_decay:
+            for networks in vars(self.nets).values():
+                networks.learning_rate = self._rate / math.sqrt(
+                    1 + self.age / self.config.rate_decay
+                )
         update(self.nets, batch, self.update_rng.permutation(self.config.critics), self.config)
         kept = min(self.config.averaging, self.age / (self.age + AVERAGED_PART))
         self._newest, self.policy = self._acting.frozen(), self._acting.frozen(self.policy, kept)
@@ -188,6 +196,8 @@ class Learner:
         if batch is None or batch.size < size:
             real = self.replay.batch(self.replay.draw(rng, size - (batch.size if batch else 0)))
             batch = real.joined(batch) if batch else real
+        if self.spaces.mirror and self.config.mirror and self.scaling.keeps_axes:
+            reflect_half(self.spaces.mirror, batch)
         self.scaling.inputs(batch.obs)
         self.scaling.inputs(batch.next_obs)
         batch.reward[:] *= self.scaling.rewards.gain

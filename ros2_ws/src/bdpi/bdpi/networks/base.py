@@ -107,7 +107,7 @@ class Networks(ABC):
         threads: int,
     ) -> None:
         self.architecture, self.head = architecture, head
-        self.config, self.threads = config, threads
+        self.config, self.threads, self.learning_rate = config, threads, config.learning_rate
         self.set_state(weights, np.zeros_like(weights), np.zeros_like(weights), 0)
 
     @abstractmethod

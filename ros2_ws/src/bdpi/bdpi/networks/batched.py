@@ -28,6 +28,7 @@ class TorchNetworks(Networks):
 
     def fit(self, inputs: Array, move: Callable[..., None], *arguments: Any) -> Array:
         x = self._prepare(inputs)
+        self._adam.param_groups[0]["lr"] = self.learning_rate
         with torch.enable_grad():
             for step in range(self.config.fit_steps):
                 last_layer = self._forward(x)

@@ -24,7 +24,7 @@ class FusedNetworks(Networks):
         targets, kept = self._forward(inputs, keep=True)
         move(targets, *arguments)
         state = self._weights, self._means, self._squares, self._steps, self._members
-        adam = self.config.fit_steps, self.config.learning_rate
+        adam = self.config.fit_steps, self.learning_rate
         self._kernel.fit(*state, kept, targets, self._sizes, self.head, *adam)
         return targets
 

@@ -74,3 +74,63 @@ def angles_of(box: Box) -> np.ndarray[Any, Any]:
     bounds = np.array([box.low.ravel(), box.high.ravel()], float).T
     signed = np.isclose(bounds, (-np.pi, np.pi), atol=0.005).all(1)
     return np.asarray(signed | np.isclose(bounds, (0, 2 * np.pi), atol=1e-5).all(1))
+
+
+@dataclass(frozen=True)
+class Mirror:
+    """A step's mirror image is a step too. Each axis and each action says where it comes from."""
+
+    axes: tuple[int, ...]
+    signs: tuple[int, ...]
+    actions: tuple[int, ...]
+
+    @classmethod
+    def of(cls, observation: Space[Any], action: Space[Any]) -> "Mirror | None":
+        """Read `mirror` from both spaces, and `mirror_signs` from the observation space."""
+        if not (hasattr(observation, "mirror") and hasattr(action, "mirror")):
+            return None
+        size, actions = np.prod(observation.shape or ()), getattr(action, "n", 0)
+        signs = getattr(observation, "mirror_signs", [1] * size)
+        mirror = cls(
+            *(tuple(map(int, each)) for each in (observation.mirror, signs, action.mirror))
+        )
+        for order, count in ((mirror.axes, size), (mirror.actions, actions)):
+            if sorted(order) != list(range(count)) or any(
+                order[j] != i for i, j in enumerate(order)
+            ):
+                raise ValueError(
+                    "mirror must swap a space's axes or actions in pairs, or keep them"
+                )
+        if len(signs) != size or not set(mirror.signs) <= {-1, 1}:
+            raise ValueError("mirror_signs must hold 1 or -1 for each axis")
+        return mirror
+
+
+@dataclass(frozen=True)
+class RateLimit:
+    """Actions are targets for some observed axes, which can change only so much in a step.
+
+    All targets beyond that reach do the same. The farthest of them stands for the others, since it
+    means "as fast as possible" in every state.
+    """
+
+    axes: tuple[int, ...]
+    changes: tuple[float, ...]  # the most in one step, for each of those axes
+    targets: tuple[float, ...]  # [action, axis], flattened
+
+    @classmethod
+    def of(cls, observation: Space[Any], action: Space[Any]) -> "RateLimit | None":
+        """Read `target_axes`, `max_changes` and `targets` from the action space."""
+        if not hasattr(action, "max_changes"):
+            return None
+        axes, changes, targets = (
+            np.asarray(getattr(action, name, ()))
+            for name in ("target_axes", "max_changes", "targets")
+        )
+        fits = axes.shape == changes.shape and targets.shape == (getattr(action, "n", 0), axes.size)
+        if not (fits and np.isin(axes, np.arange(np.prod(observation.shape or ()))).all()):
+            raise ValueError(
+                "each of the observation's target_axes needs one of max_changes, and a column of "
+                "targets with a row for each action"
+            )
+        return cls(*(tuple(each.ravel().tolist()) for each in (axes, changes, targets)))

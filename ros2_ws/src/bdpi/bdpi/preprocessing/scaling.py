@@ -98,6 +98,11 @@ class Scaling:
         return max(len(self.table), self._spaces.size) + relative
 
     @property
+    def keeps_axes(self) -> bool:
+        """Whether `features` leaves an observation as it is."""
+        return self.width == self._spaces.size and self.origin is None
+
+    @property
     def one_hot_width(self) -> int:
         """Inputs of a network, for discrete states; zero for other observations."""
         return self.states.width if self.states else self._spaces.states

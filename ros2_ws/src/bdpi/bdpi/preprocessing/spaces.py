@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from bdpi.preprocessing import composite
 from bdpi.preprocessing.composite import Part
-from bdpi.preprocessing.meaning import Goal, Meaning
+from bdpi.preprocessing.meaning import Goal, Meaning, Mirror, RateLimit
 
 MAX_STATES = 1_000_000
 MAX_ACTIONS = 10_000
@@ -50,6 +50,9 @@ class Spaces:
     precise: bool = field(default=False, compare=False)  # float32 cannot hold its numbers
     meaning: Meaning = field(default=Meaning(), compare=False)
     goal: Goal | None = field(default=None, compare=False)
+    mirror: Mirror | None = field(default=None, compare=False)
+    rate_limit: RateLimit | None = field(default=None, compare=False)
+    dense_reward: bool = field(default=False, compare=False)  # each step is paid for its progress
     encoded: Any = field(default=None, compare=False)  # as a Box or a Discrete; it is not stored
 
     @classmethod
@@ -82,7 +85,12 @@ class Spaces:
             raise ValueError(f"unsupported observation space {observation}: {composite.SUPPORTED}")
         shape = tuple(map(int, observation.shape))
         precise = not np.can_cast(observation.low.dtype, np.float32)
-        return cls("image" if is_image(observation) else "vector", shape, precise=precise, **known)
+        if is_image(observation):
+            return cls("image", shape, **known)
+        known["dense_reward"] = bool(getattr(observation, "dense_reward", False))
+        known["mirror"] = Mirror.of(observation, action)
+        known["rate_limit"] = RateLimit.of(observation, action)
+        return cls("vector", shape, precise=precise, **known)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Spaces":
@@ -94,8 +102,9 @@ class Spaces:
         members: dict[str, Any] = {
             "parts": tuple(Part(**tuples(part)) for part in stored["parts"]),
             "meaning": Meaning(**tuples(stored["meaning"])),
-            "goal": stored["goal"] and Goal(**tuples(stored["goal"])),
         }
+        for name, kind in (("goal", Goal), ("mirror", Mirror), ("rate_limit", RateLimit)):
+            members[name] = kind(**tuples(stored[name])) if stored.get(name) else None
         return cls(**tuples(stored) | members)
 
     def to_json(self) -> dict[str, Any]:

@@ -63,10 +63,11 @@ def sense(
     x, y, yaw = pose = stopping_pose(robot, motion)
     ahead, left, _ = seen_from(ORIGIN, pose)
     here, along = seconds_to_go(field.ticks, pose), min(goal.tolerance, goal.reach)
+    top = max(robot.forward_speed, robot.reverse_speed)
     values = (
-        BOUND * linear / robot.forward_speed,
+        BOUND * linear / top,
         BOUND * angular / robot.turn_speed,
-        BOUND * (measured[0] - linear) / robot.forward_speed,
+        BOUND * (measured[0] - linear) / top,
         BOUND * (measured[1] - angular) / robot.turn_speed,
         _squash(ahead / 1.0),
         _squash(left / 1.0),

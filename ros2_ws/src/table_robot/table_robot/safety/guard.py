@@ -25,8 +25,8 @@ from table_robot.navigation.kernels import (
 )
 from table_robot.navigation.robot_model import TIME_STEP, Goal, RobotModel, ramped
 from table_robot.safety.scan_memory import BEARINGS
+from table_robot.task.room_spaces import GRACE as GRACE
 
-GRACE = 0.06  # seconds past its period for which a command may be held while the next is awaited
 GROWTH = 0.15  # of the margin, for each metre travelled
 CHARGER_RIM = 0.035  # metres round a charger in which a point is taken to be part of it
 TOUCH_OFFSET, TOUCH_ANGLE = 0.04, 0.3  # from the dock's axis, in m and rad

@@ -1,5 +1,6 @@
 """The layout of a room task's observation, and what its actions mean, as Gymnasium spaces."""
 
+import re
 from itertools import product
 from typing import Any
 
@@ -13,6 +14,8 @@ PROBE_TIMES = 0.4, 1.2  # seconds at the highest speeds
 PROBES = [way for way in product((-1, 0, 1), repeat=2) if any(way)]  # the signs of both velocities
 WAYPOINTS = 3, 7, 15  # moves along the route
 BOUND = 2.0
+GRACE = 0.06  # seconds past its period for which a command may be held while the next is awaited
+SIDEWAYS = re.compile(r"angular(_lag)?|dock_(left|sin)|\w+_(y|yaw)")  # inputs that a mirror negates
 
 NAMES = (
     *("linear", "angular", "linear_lag", "angular_lag"),
@@ -28,10 +31,16 @@ NAMES = (
 class ScanSpace(Box):
     """The velocity, the dock, the route, the gaps round the outline, and the guard's mask."""
 
+    dense_reward = True
+
     def __init__(self, task: RoomTask) -> None:
         masks = (f"masked_{action}" for action in range(len(task.velocities.targets)))
         self.names = (*NAMES, *masks)
         super().__init__(-BOUND, BOUND, (len(self.names),), np.float32)
+        if actions := _mirrored_actions(task):
+            images = [*map(_mirrored, NAMES), *(f"masked_{action}" for action in actions)]
+            self.mirror = [self.names.index(name) for name in images]
+            self.mirror_signs = [-1 if SIDEWAYS.fullmatch(name) else 1 for name in self.names]
 
 
 class VelocitySpace(Discrete):
@@ -39,10 +48,33 @@ class VelocitySpace(Discrete):
 
     def __init__(self, task: RoomTask) -> None:
         super().__init__(len(targets := task.velocities.targets))
-        period = task.velocities.period
-        self.meanings = [{"linear": v, "angular": w, "period": period} for v, w in targets]
+        moves = task.velocities
+        self.meanings = [{"linear": v, "angular": w, "period": moves.period} for v, w in targets]
+        if actions := _mirrored_actions(task):
+            self.mirror = actions
+        # In the units of the observation. A command may run on a little, while the next is awaited.
+        gains = BOUND / abs(np.array(targets)).max(0)
+        self.target_axes, self.targets = (0, 1), gains * targets
+        rates = moves.acceleration, moves.angular_acceleration
+        self.max_changes = gains * rates * (moves.period + GRACE)
 
 
 def room_spaces(task: RoomTask) -> tuple[Space[Any], Space[Any]]:
     """The observation space and the action space."""
     return ScanSpace(task), VelocitySpace(task)
+
+
+def _mirrored(name: str) -> str:
+    """The input that takes this one's value in a mirror."""
+    stem, _, number = name.rpartition("_")
+    if stem.startswith("probe"):
+        return f"{stem}_{-int(number)}"
+    return f"{stem}_{-int(number) % SECTORS}" if stem == "sector" else name
+
+
+def _mirrored_actions(task: RoomTask) -> list[int]:
+    """Each action's mirror image; none unless the robot is the same on both sides."""
+    targets, outline = task.velocities.targets, set(task.outline)
+    if any({(x, -y) for x, y in each} != each for each in (set(targets), outline)):
+        return []
+    return [targets.index((linear, -angular)) for linear, angular in targets]
