@@ -1,13 +1,15 @@
 """What gives a body in a room one episode after another."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from table_robot.control.episode import Episode
 from table_robot.control.goals import Directing, Goal
 from table_robot.control.room_body import RoomBody
 from table_robot.geometry import Pose
+from table_robot.task.file import Outcome
 from table_robot.task.room_parts import RoomDock
 
 T = TypeVar("T")
@@ -15,7 +17,10 @@ Script = Generator[None, None, T]  # it yields to wait, and goes on when the rob
 
 REACH = 4.5  # metres in a straight line, beyond which no route is planned
 RETURN_SECONDS, RETURN_PATIENCE = 45.0, 8.0
-LOOSELY, YAW_LOOSELY = 0.25, 0.5  # the tolerance of a goal that is no dock, in m and rad
+LOOSELY, YAW_LOOSELY = 0.3, 0.8  # the tolerance of a goal that is no dock, in m and rad
+CLEAR = 0.35  # metres from a dock at which a small robot is clear of it
+
+_thread = ThreadPoolExecutor(1)
 
 
 class Director(Directing):
@@ -45,6 +50,15 @@ class Director(Directing):
         while not self.body.navigator.ready:
             yield
 
+    def _compute(self, work: Callable[[], T]) -> Script[T]:
+        """Do what could outlast a control period."""
+        if not self.body.threaded:
+            return work()
+        future = _thread.submit(work)
+        while not future.done():
+            yield
+        return future.result()
+
     def _play(self, goal: Goal) -> Script[Episode]:
         self.body.go(goal)
         episode = self.body.episode
@@ -68,13 +82,17 @@ class Director(Directing):
         steps = round(RETURN_SECONDS / self.body.task.velocities.period)
         return Goal("", place, steps, RETURN_PATIENCE)
 
-    def _way_out(self, dock: Goal) -> Script[Goal | None]:
-        """Where to drive so as to be clear of a dock, unless the robot is so already."""
-        if self._distance_to(dock) > REACH:
-            return None
-        yield from self._aim(dock)
-        pose = self.body.navigator.way_out()
-        length = pose.distance_to(dock.place.pose)
-        tolerance = min(max(length / 4, 0.02), LOOSELY)
-        is_clear = self._distance_to(dock) >= length - tolerance
-        return None if is_clear else self._return_to(pose, tolerance)
+    def _is_clear_of(self, dock: Goal) -> bool:
+        radius = max(math.hypot(*corner) for corner in self.body.task.outline)
+        return self._distance_to(dock) >= max(CLEAR, radius)
+
+    def _leave(self, dock: Goal) -> Script[bool]:
+        """Whether the robot is clear of a dock, or has got clear of it."""
+        while not self._is_clear_of(dock):
+            yield from self._aim(dock)
+            pose = yield from self._compute(self.body.navigator.way_out)
+            tolerance = min(max(pose.distance_to(dock.place.pose) / 4, 0.02), LOOSELY)
+            outcome = (yield from self._play(self._return_to(pose, tolerance))).outcome
+            if outcome is not Outcome.ABORTED:
+                return outcome is Outcome.ARRIVED or self._is_clear_of(dock)
+        return True

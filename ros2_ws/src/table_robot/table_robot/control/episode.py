@@ -9,9 +9,10 @@ from table_robot.protocol.requests import Error
 from table_robot.task.file import Outcome
 from table_robot.task.room import RoomTask
 
-NEAR = 0.5  # metres from the dock within which a contact that has just come on is this dock's
+POSE_ERROR = 0.2  # metres from the dock, beyond which a contact cannot be its own
 LINGER = 3.0  # seconds in the dock, past the contact's delay, before a try is given up
 PROGRESS = 0.2  # seconds by which the route must shorten
+DETOUR = 1.5  # seconds; a route that grows by more in one step is a new one
 
 
 class Episode:
@@ -22,16 +23,20 @@ class Episode:
         self.outcome = Outcome.START
         self._period, self._linger = task.velocities.period, contact_delay + LINGER
         self._steps_left = goal.max_steps or task.max_steps
-        self._best, self._stalled, self._in_dock = math.inf, 0.0, 0.0
+        self._best = self._to_go = math.inf
+        self._stalled = self._in_dock = 0.0
         self._was_apart = False
+        self._stuck = False  # whether the contact has been on ever since the dock was far away
 
     def touches(self, reading: Reading) -> bool:
         """Whether the dock's own signal says that the robot is there."""
         name, place = self.goal.name, self.goal.place
-        self._was_apart |= reading.contact is False
-        came_on = self._was_apart and reading.pose.distance_to(place.pose) <= NEAR
-        signal = reading.contact and (came_on or in_contact(reading, place.pose, place.tolerance))
-        return bool(name and signal)
+        if not (name and reading.contact):
+            self._was_apart, self._stuck = self._was_apart or reading.contact is False, False
+            return False
+        self._stuck |= reading.pose.distance_to(place.pose) > POSE_ERROR + reading.uncertainty
+        came_on = self._was_apart or in_contact(reading, place.pose, place.tolerance)
+        return came_on and not self._stuck
 
     def is_there(self, reading: Reading, confirmed: bool) -> bool:
         """Whether a robot at rest has reached the goal."""
@@ -45,9 +50,7 @@ class Episode:
         if at_rest and self.is_there(reading, confirmed):
             return Outcome.DOCKED if self.goal.name else Outcome.ARRIVED
         self._steps_left -= 1
-        self._stalled += self._period
-        if seconds_to_go < self._best - PROGRESS or by == "person":
-            self._best, self._stalled = seconds_to_go, 0.0
+        self._note_progress(seconds_to_go, by)
         doubt = self._doubt(reading, confirmed)
         if doubt and self.goal.place.holds(reading.pose):
             self._in_dock += self._period
@@ -57,6 +60,16 @@ class Episode:
         elif self._steps_left > 0:
             return Outcome.RUNNING
         return Outcome.TIMEOUT
+
+    def _note_progress(self, seconds_to_go: float, by: str) -> None:
+        """A detour round something new is no loss of progress."""
+        self._stalled += self._period
+        if seconds_to_go < math.inf:
+            if seconds_to_go > self._to_go + DETOUR:
+                self._best += seconds_to_go - self._to_go
+            self._to_go = seconds_to_go
+        if seconds_to_go < self._best - PROGRESS or by == "person":
+            self._best, self._stalled = seconds_to_go, 0.0
 
     def _doubt(self, reading: Reading, confirmed: bool) -> Error | None:
         """Why the pose alone cannot show that the robot is docked."""

@@ -42,6 +42,7 @@ class GuardedMotion:
         self.dock = ""  # the task's dock that the locator seeks
         self.scan: PlacedScan | None = None  # the newest
         self.set_task(task)
+        self.navigator.warm_up()
         self.reset()
 
     def set_task(self, task: RoomTask) -> None:
@@ -49,7 +50,6 @@ class GuardedMotion:
         limits = self._base.limits
         check_fit(task.velocities, limits)
         self.navigator = Navigator(task, self._base.scanner, wait=not self._threaded)
-        self.navigator.warm_up()
         self._velocities, self._stop = task.velocities, task.velocities.stop
         self._targets, self.scan = task.velocities.targets, None
         wheels = np.array([wheel_speeds(*target, limits) for target in self._targets])

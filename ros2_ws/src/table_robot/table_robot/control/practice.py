@@ -1,5 +1,7 @@
 """Docking again and again: between episodes the robot drives to a new start by itself."""
 
+from functools import partial
+
 import numpy as np
 
 from table_robot.control.director import REACH, Director, Script
@@ -11,6 +13,7 @@ from table_robot.task.room import START_RANGE
 NEAREST_START = 0.5  # metres from the dock, for a robot that has not reached the start it drew
 DOCKS_TRIED, STARTS_TRIED, RETURNS_TRIED = 8, 4, 3
 LOOK_AGAIN = 2.0  # seconds
+PATIENCE = 15.0  # seconds without progress, after which an episode is given up
 
 
 class Practice(Director):
@@ -56,7 +59,8 @@ class Practice(Director):
         while True:
             if dock:
                 self.trouble, returns = "", 0
-                if (yield from self._play(dock)).outcome is Outcome.ABORTED:
+                episode = yield from self._play(dock._replace(patience=PATIENCE))
+                if episode.outcome is Outcome.ABORTED:
                     dock = yield from self._dock_in_reach([dock], NEAREST_START)
                     continue
             docks, returns = self._docks(), returns + 1
@@ -79,12 +83,13 @@ class Practice(Director):
     def _draw_start(self, docks: list[Goal]) -> Script[tuple[Goal, Goal] | None]:
         """A dock, and a start for it that the robot can drive to."""
         for dock in docks:
-            yield from self._aim(dock)
-            try:
-                poses = [self.body.navigator.draw_start(self._rng) for _ in range(STARTS_TRIED)]
-            except ValueError:  # something has shut that dock in
-                continue
-            for start in map(self._return_to, poses):
+            for _ in range(STARTS_TRIED):
+                yield from self._aim(dock)
+                draw = partial(self.body.navigator.draw_start, self._rng)
+                try:
+                    start = self._return_to((yield from self._compute(draw)))
+                except ValueError:  # something has shut that dock in
+                    break
                 if (yield from self._plan(start)):
                     return dock, start
         return None

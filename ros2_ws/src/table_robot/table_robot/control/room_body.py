@@ -1,69 +1,27 @@
 """The body in a room: commands are target velocities, and the robot never stops between them."""
 
 import math
-from collections.abc import Callable
 
-import numpy as np
-from numpy.typing import NDArray
-
-from table_robot.bases.base import CONTROL_PERIOD, PlacedScan, Reading, RoomBase
-from table_robot.control.common import AnyBody, BodySettings, Phase
+from table_robot.control.common import Phase
 from table_robot.control.episode import Episode
 from table_robot.control.goals import Directing, Goal, Locator
-from table_robot.control.motion import GuardedMotion
-from table_robot.control.navigator import GRACE, Navigator, RobotState
+from table_robot.control.room_steps import RoomSteps
 from table_robot.geometry import Pose
 from table_robot.protocol.contract import Result
-from table_robot.protocol.room_result import RoomResult
 from table_robot.task.file import Outcome
 from table_robot.task.room import RoomTask
 
-MAY_FINISH = 0.25  # seconds that a step may still last after a takeover
 
-
-class RoomBody(AnyBody):
+class RoomBody(RoomSteps):
     """It plays the episodes that `go` asks for, which a `director` does again and again.
 
     With `lock_step`, time passes only while it is `busy`, and each result waits for its answer.
     With `threaded`, routes are planned beside the caller's thread.
     """
 
-    task: RoomTask
-    base: RoomBase
-    _state: RobotState  # at the newest result
-    _seen: PlacedScan | None
-    _masked: NDArray[np.bool_]
-
-    def __init__(
-        self,
-        task: RoomTask,
-        base: RoomBase,
-        clock: Callable[[], float],
-        settings: BodySettings | None = None,
-        *,
-        lock_step: bool = False,
-        threaded: bool = False,
-    ) -> None:
-        super().__init__(len(task.velocities.targets), clock, settings)
-        self.task, self.base, self._lock_step = task, base, lock_step
-        self.motion = GuardedMotion(task, base, clock, threaded)
-        self.director: Directing | None = None
-        self.goal: Goal | None = None  # the one that the navigator has
-        self.episode: Episode | None = None  # the newest
-        self._stop, self._period = task.velocities.stop, task.velocities.period
-        self._pending = self._planned = self._touched = False
-        self._still, self._refused = True, ""  # at the newest result, and since
-        self._sensed_at = -math.inf
-
-    @property
-    def navigator(self) -> Navigator:
-        """The route and the guard."""
-        return self.motion.navigator
-
-    @property
-    def scan(self) -> PlacedScan | None:
-        """The newest."""
-        return self.motion.scan
+    director: Directing | None = None
+    _pending = False  # whether `episode` has yet to begin
+    _planned = False  # whether the navigator was aimed at `goal` since the last episode began
 
     @property
     def locator(self) -> Locator | None:
@@ -84,25 +42,18 @@ class RoomBody(AnyBody):
         return not self.fault and (self.in_episode or steered or not self._is_idle())
 
     @property
-    def going_back(self) -> bool:
-        return not (self.in_episode and self.goal and self.goal.name)
-
-    @property
     def why(self) -> str:
         between = self.engaged and not self.in_episode
         reasons = {
             "held": self.held,
             "no_scan": not self.motion.sees,
+            "waiting": self.phase is Phase.WAITING and self._is_late() and not self.taken_over,
             "guard": self.moving and (self.motion.braked or self._refused == "guard"),
             "late": self.moving and self._refused == "late",
             "person": self.taken_over,
             "planning": between and self.goal and not self.navigator.ready,
-            "waiting": self.phase is Phase.WAITING and self._is_late(),
         }
         return next((reason for reason, holds in reasons.items() if holds), "")
-
-    def read(self) -> Reading:
-        return self.motion.read()
 
     def aim(self, goal: Goal) -> None:
         """Between episodes, plan the route to a goal. It is there once the navigator is `ready`."""
@@ -115,7 +66,8 @@ class RoomBody(AnyBody):
         goal = Goal(dock, self.task.docks[dock]) if isinstance(dock, str) else dock
         self.abandon()
         self.episode = Episode(goal, self.task, self.settings.contact_delay)
-        self._pending, self._planned = True, self._planned and goal == self.goal
+        self._pending = True
+        self._planned &= self.goal is not None and goal[:2] == self.goal[:2]
 
     def move_goal(self, goal: Goal) -> None:
         """Shift the goal of the episode under way a little."""
@@ -162,34 +114,18 @@ class RoomBody(AnyBody):
         if self.phase is Phase.BETWEEN_EPISODES:
             directed = self._pending or (self.director and self.director.busy)
             return not (directed or self.motion.active or not self.motion.is_over)
-        stays = self._lock_step or (self._still and (self.taken_over or not self.going_back))
-        return self.phase is Phase.WAITING and stays
+        return super()._is_idle()
 
     def _can_be_steered(self) -> bool:
         return not self.fault
 
-    def _is_late(self) -> bool:
-        return self.now() - self._sensed_at > GRACE - CONTROL_PERIOD / 2
-
     def _advance(self) -> None:
-        if self.phase is Phase.STEPPING:
-            self._step()
-        elif self.phase is Phase.BETWEEN_EPISODES:
+        if self.phase is Phase.BETWEEN_EPISODES:
             if not self.engaged:
                 self.motion.dock = ""
                 return
             self._between_episodes()
-        self._begin_persons_step()
-        if self.phase is Phase.WAITING and not self._still and self.taken_over:
-            self._begin_step(self._stop, "person")
-        elif self.phase is Phase.WAITING and not (self._lock_step or self.taken_over):
-            if self.going_back:
-                self._begin_step(self._stop, "return")
-            elif not self._still and self._is_late():
-                self._begin_step(self._stop, "safety")
-                self._refused = "late"
-        if not (self._lock_step and self._is_idle()):
-            self.motion.drive()
+        super()._advance()
 
     def _between_episodes(self) -> None:
         """A person may drive, under the guard. Otherwise the robot stops, and the next begins."""
@@ -212,37 +148,6 @@ class RoomBody(AnyBody):
                     self._pending = self._planned = False
                     self._report(Outcome.START)
 
-    def _begin_step(self, action: int, by: str) -> None:
-        """Steps keep their rate, unless the robot stood waiting."""
-        now, motion = self.now(), self.motion
-        until = (now if self._still and self._is_late() else self._sensed_at) + self._period
-        if by == "person":
-            action = motion.within_limits(action)
-        elif self.going_back:
-            action, by = self.navigator.follow(self._state, self._masked), "return"
-        checked = action == self._stop or (now == self._sensed_at and motion.scan is self._seen)
-        self._refused = ""
-        if self._masked[action] or not (checked or motion.allows(action, until)):
-            action, by, self._refused = self._stop, "safety", "guard"
-        motion.begin(action, until)
-        self._action, self.by, self.phase, self._touched = action, by, Phase.STEPPING, False
-
-    def _step(self) -> None:
-        """A step that meets the contact lasts until the robot is at rest."""
-        assert self.episode
-        motion = self.motion
-        self._touched |= self.episode.touches(motion.read())
-        if self._touched:
-            motion.stop_at_once()
-        elif self.taken_over and self.by != "person" and motion.seconds_left > MAY_FINISH:
-            motion.braked = True
-        if motion.is_over and (motion.at_rest or not self._touched):
-            reading = motion.read()
-            to_go = self.navigator.seconds_to_go(reading.pose)
-            self._report(
-                self.episode.judge(reading, motion.at_rest, not motion.doubt, to_go, self.by)
-            )
-
     def _abort(self) -> None:
         self.motion.abort()
         self._end_episode()
@@ -254,28 +159,3 @@ class RoomBody(AnyBody):
         if self._pending and self.episode:
             self._pending, self.episode.outcome = False, Outcome.ABORTED
         super()._end_episode()
-
-    def _report(self, outcome: Outcome) -> None:
-        assert self.episode
-        motion, (name, place, *_) = self.motion, self.episode.goal
-        state, reward = motion.state(), 0.0
-        observation, self._masked = motion.sense(state)
-        if outcome not in (Outcome.START, Outcome.ABORTED):
-            reward = self.navigator.reward(self._state, state, outcome.terminal)
-        self._state, self._seen, self._sensed_at = state, motion.scan, self.now()
-        self._still, self.episode.outcome = motion.at_rest, outcome
-        room = RoomResult(
-            observation,
-            self._masked,
-            reward,
-            name,
-            place.pose,
-            (place.tolerance, place.yaw_tolerance),
-            state.measured,
-            state.commanded,
-            motion.braked,
-            self.navigator.seconds_to_go(state.pose),
-        )
-        self._add_result(outcome, state.pose, room)
-        if self._still or outcome.ends_episode:
-            motion.begin(self._stop, -math.inf)
