@@ -29,6 +29,7 @@ RECHECK = 0.6  # share of the margin that a running command must keep, so that n
 SHIFT, TURN = 0.1, 0.05  # in m and rad: a goal that has moved further is planned for again
 BOXES_WITHIN = 2.0  # metres that the robot may drive before the boxes near it are chosen again
 LONGEST_ROUTE = 400  # poses
+KEPT_PLANS = 6  # of about 8 MB each
 
 
 class RobotState(NamedTuple):
@@ -60,6 +61,7 @@ class Navigator:
         self._margin, self._uncertainty = task.clearance, 0.0
         self._planner: Planner | None = None
         self._next_planner: Planner | None = None
+        self._planners: dict[RoomDock, Planner] = {}  # the newest last
         self._aim_at(RoomDock(x=0, y=0, yaw=0))
         self.points: Array = np.zeros((0, 2))  # those that the guard counts, in odometry's frame
         self.forget()
@@ -106,10 +108,11 @@ class Navigator:
 
     def set_goal(self, goal: RoomDock) -> None:
         """Plan for a dock, or for any other pose."""
-        if self._planner and self._planner.dock == goal and not self.task.hide_map:
-            self._planner.forget()
-        else:
-            self._planner = Planner(self.task, self._robot, goal, self._wait)
+        if self.task.hide_map or not (planner := self._planners.pop(goal, None)):
+            planner = Planner(self.task, self._robot, goal, self._wait)
+        planner.forget()
+        self._planners = dict([*self._planners.items(), (goal, planner)][-KEPT_PLANS:])
+        self._planner = planner
         self._next_planner = None
         self._aim_at(goal)
 

@@ -54,8 +54,12 @@ class Planner:
             costmap.add_scan(self._evidence, self._known, EXPLAINED + uncertainty, scanner, ranges)
 
     def forget(self) -> None:
-        """Drop what the scans have shown."""
+        """Drop what the scans have shown, and any route that was planned round it."""
         self._evidence[:] = 0
+        if self._planned_with.any():
+            self.field, self._search, self._expected = None, None, FAR
+            self._planned_with = np.zeros_like(self._planned_with)
+            self._begin(None, self._planned_with)
 
     def update(self, pose: Triple) -> None:
         """Call it once a step. It searches again if there is news, or the robot has strayed."""
