@@ -192,11 +192,21 @@ class EvalOptions(WorldOptions):
     scenes: str | None = option(
         None, "Plays one episode in a room for each row of this CSV file of starts and docks."
     )
+    map: str | None = option(
+        None, "Plays the scenes on this map, in place of the task's own map, boxes and docks."
+    )
     dock: str | None = option(
         None, "Names the room's dock. Without it, each episode goes to one drawn at random."
     )
     hide_map: bool = option(
         False, "Keeps the room's map from the robot, which then finds its route from its scans."
+    )
+    jobs: int | None = option(
+        None,
+        "Sets how many processes play a room's episodes. Without it, there is one for each CPU "
+        "core, as far as there are episodes enough.",
+        ge=1,
+        le=256,
     )
     json: bool = option(False, "Prints the result as JSON.")
     modules: tuple[str, ...] = same_as(TrainOptions, "modules")

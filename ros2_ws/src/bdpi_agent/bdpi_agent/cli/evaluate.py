@@ -2,19 +2,20 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from statistics import fmean
 from typing import Any, Protocol
-
-import numpy as np
-from rich.console import Console
-from rich.progress import track
 
 from bdpi import BDPI
 from bdpi.preprocessing.spaces import Spaces
 from bdpi.replay.collector import Env, mask_reader
 from bdpi.storage import archive, state
 from bdpi_agent.cli import room_scores
-from bdpi_agent.cli.scenes import Scene, read_scenes
+from bdpi_agent.cli.scene_pool import Player, play_all
+from bdpi_agent.cli.scenes import Scene, on_map, read_scenes
 from bdpi_agent.extras import require_extra
 from bdpi_agent.options import EvalOptions
 from bdpi_agent.runs.folders import stored_task
@@ -22,7 +23,8 @@ from bdpi_agent.runs.identity import Identity
 from bdpi_agent.runs.models import find_model, read_model
 from bdpi_agent.training.environments import import_modules, make_env
 from table_robot.settings.validation import validate
-from table_robot.task.file import AnyTask, Task, load_task
+from table_robot.task.file import load_task
+from table_robot.task.room import RoomTask
 
 LONGEST_EPISODE = 100_000  # for environments with no time limit
 
@@ -37,48 +39,36 @@ def evaluate(options: EvalOptions) -> None:
     """Play the episodes and print the result."""
     import_modules(options.modules)
     stored = archive.read(model := find_model(options.model))
-    run = validate(Identity, stored.about["run"], model) if "run" in stored.about else None
-    scenes: list[Scene] = []
+    run = _run_of(stored, model)
+    for_room = options.scenes or options.map or options.dock or options.hide_map
     if run and run.env_id:
-        if (
-            options.task
-            or options.random_start
-            or options.slip
-            or options.noise
-            or _asks_for_room(options)
-        ):
+        if options.task or options.random_start or options.slip or options.noise or for_room:
             raise ValueError(
                 f"{model} learnt {run.env_id}, which has no task, start or physics to set"
             )
         env = make_env(run.env_id, **run.env_arguments)
-    elif options.task:
-        env, scenes = _docking(load_task(options.task, must_fit=not options.scenes), options)
-    elif task := stored_task(stored):
-        env, scenes = _docking(task, options)
     else:
-        raise ValueError(
-            f"{model} does not say which task it learnt: give --task if that was a docking task, "
-            "and otherwise evaluate it from Python"
+        must_fit = not (options.scenes or options.map)
+        task = load_task(options.task, must_fit=must_fit) if options.task else stored_task(stored)
+        if isinstance(task, RoomTask):
+            result = _measure_room(model, task, options)
+            print(json.dumps(result) if options.json else room_scores.describe(result))
+            return
+        if not task:
+            raise ValueError(
+                f"{model} does not say which task it learnt: give --task if that was a docking "
+                "task, and otherwise evaluate it from Python"
+            )
+        if for_room:
+            raise ValueError("--scenes, --map, --dock and --hide-map are for a room, not an arena")
+        start, slip = "random" if options.random_start else "varied", options.slip
+        env = make_env(
+            "bdpi/TableBullet-v0", task=task, start=start, slip=slip, noise=options.noise
         )
     with env:
-        agent: Policy
-        spaces = env.observation_space, env.action_space
-        if run and run.peer:
-            require_extra("stable_baselines3", "peers", run.peer.name)
-            from bdpi_agent.research.baselines import models
-
-            env = models.encoded(env)
-            state.for_spaces(stored, Spaces.of(*spaces), model)
-            models.restore(agent := models.build(run.peer, env, 0), stored)
-        else:
-            read_model(str(model), Spaces.of(*spaces))  # which is stricter than `load`
-            agent = BDPI.load(model, env)
-        if scenes:
-            result = measure_scenes(agent, env, scenes, options.seed or 0)
-        else:
-            result = measure(agent, env, options.episodes, options.seed or 0)
-    if options.json or scenes:
-        print(json.dumps(result) if options.json else room_scores.describe(result))
+        result = measure(*load_policy(model, env), options.episodes, options.seed or 0)
+    if options.json:
+        print(json.dumps(result))
         return
     share = result["success_rate"]  # given as a count, as 997 of 1,000 would round to 100%
     rate = "" if share is None else f"{round(share * options.episodes)} succeeded, "
@@ -88,25 +78,19 @@ def evaluate(options: EvalOptions) -> None:
     )
 
 
-def _asks_for_room(options: EvalOptions) -> bool:
-    return bool(options.scenes or options.dock or options.hide_map)
+def load_policy(model: Path, env: Env) -> tuple[Policy, Env]:
+    """A model's policy, and the environment as that policy sees it."""
+    stored, spaces = archive.read(model), Spaces.of(env.observation_space, env.action_space)
+    if (run := _run_of(stored, model)) and run.peer:
+        require_extra("stable_baselines3", "peers", run.peer.name)
+        from bdpi_agent.research.baselines import models
 
-
-def _docking(task: AnyTask, options: EvalOptions) -> tuple[Env, list[Scene]]:
-    """A task's environment, and for a room the scenes to play in it."""
-    physics = {"slip": options.slip, "noise": options.noise}
-    if isinstance(task, Task):
-        if _asks_for_room(options):
-            raise ValueError("--scenes, --dock and --hide-map are for a room, and this is an arena")
-        start = "random" if options.random_start else "varied"
-        return make_env("bdpi/TableBullet-v0", task=task, start=start, **physics), []
-    scenes = [Scene()] * options.episodes
-    if options.scenes:
-        if options.dock or options.random_start:
-            raise ValueError("the scenes have their own starts and docks")
-        scenes, task = read_scenes(options.scenes, task)
-    task = task.model_copy(update={"hide_map": task.hide_map or options.hide_map})
-    return make_env("bdpi/Bedroom-v0", task=task, dock=options.dock, **physics), scenes
+        env = models.encoded(env)
+        state.for_spaces(stored, spaces, model)
+        models.restore(agent := models.build(run.peer, env, 0), stored)
+        return agent, env
+    read_model(str(model), spaces)  # which is stricter than `load`
+    return BDPI.load(model, env), env
 
 
 def greedy(agent: Policy) -> room_scores.Choose:
@@ -119,16 +103,34 @@ def greedy(agent: Policy) -> room_scores.Choose:
     return choose
 
 
-def measure_scenes(agent: Policy, env: Env, scenes: list[Scene], seed: int) -> dict[str, Any]:
+def _run_of(stored: archive.Archive, model: Path) -> Identity | None:
+    return validate(Identity, stored.about["run"], model) if "run" in stored.about else None
+
+
+def _measure_room(model: Path, task: RoomTask, options: EvalOptions) -> dict[str, Any]:
     """The sum of a room's episodes, and each one under `scenes`."""
-    console, choose = Console(stderr=True), greedy(agent)
-    shown = track(
-        scenes, "Playing", console=console, transient=True, disable=not console.is_terminal
-    )
-    seeds = np.random.SeedSequence(seed).generate_state(len(scenes)).tolist()
-    records = [room_scores.play(env, choose, *each) for each in zip(shown, seeds, strict=True)]
+    scenes = [Scene()] * options.episodes
+    if options.map:
+        if not options.scenes:
+            raise ValueError("a map has no docks: give --scenes too, or write a task for it")
+        task = on_map(task, Path(options.map).expanduser())
+    if options.scenes:
+        if options.dock or options.random_start:
+            raise ValueError("the scenes have their own starts and docks")
+        scenes, task = read_scenes(options.scenes, task)
+    task = task.model_copy(update={"hide_map": task.hide_map or options.hide_map})
+    player = partial(_room_player, model, task, options)
+    records = play_all(player, scenes, options.seed or 0, options.jobs)
     means = {f"mean_{key}": fmean(each[key] for each in records) for key in ("steps", "return")}
     return room_scores.summarise(records) | means | {"scenes": records}
+
+
+@contextmanager
+def _room_player(model: Path, task: RoomTask, options: EvalOptions) -> Iterator[Player]:
+    physics = {"slip": options.slip, "noise": options.noise}
+    with make_env("bdpi/Bedroom-v0", task=task, dock=options.dock, **physics) as env:
+        agent, seen = load_policy(model, env)
+        yield partial(room_scores.play, seen, greedy(agent))
 
 
 def measure(agent: Policy, env: Env, episodes: int, seed: int) -> dict[str, Any]:

@@ -25,8 +25,10 @@ def play(env: Env, choose: Choose, scene: Scene, seed: int) -> Record:
     while "is_success" not in info:
         observation, reward, _, _, info = env.step(choose(observation, mask_of(info)))
         rewards.append(float(reward))
+    mistaken = info["outcome"] == "docked" and not info["is_success"]
+    outcome = "missed" if mistaken else info["outcome"]
     return {
-        "outcome": "contact" if info["contacts"] else info["outcome"],
+        "outcome": "contact" if info["contacts"] else outcome,
         **info["ride"],
         "reference_seconds": scene.reference_seconds,
         "contacts": info["contacts"],

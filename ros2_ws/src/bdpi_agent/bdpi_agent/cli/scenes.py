@@ -11,6 +11,7 @@ from pydantic import Field
 from table_robot.geometry import Pose
 from table_robot.settings.validation import Strict, validate
 from table_robot.task.fit import gap, misfit
+from table_robot.task.maps import read_map
 from table_robot.task.room import RoomTask
 from table_robot.task.room_parts import Angle, RoomDock
 
@@ -36,6 +37,12 @@ class Scene(NamedTuple):
     start: Pose | None = None
     dock: RoomDock | None = None
     reference_seconds: float | None = None
+
+
+def on_map(task: RoomTask, path: Path) -> RoomTask:
+    """The task's robot on another map, with no boxes and no docks."""
+    emptied = {"obstacles": (), "keep_out": (), "docks": {}}
+    return task.model_copy(update=emptied | {"map": read_map(path)})
 
 
 def read_scenes(path: str | Path, task: RoomTask) -> tuple[list[Scene], RoomTask]:

@@ -67,6 +67,6 @@ def play(run: Run, env: Env, goes_on: Callable[[], bool]) -> None:
     collector, trainer = RolloutCollector(env, run.identity.seed + run.steps), LockStep(run)
     while goes_on():
         step = collector.step(run.learner.act)
-        outcome, pose = outcome_of(step, collector.info, bool(run.task))
-        run.record(step, outcome, run.chooser, pose)
+        outcome, pose, room = outcome_of(step, collector.info, bool(run.task))
+        run.record(step, outcome, run.chooser, pose, room=room)
         trainer.on_steps(1)

@@ -12,9 +12,11 @@ from bdpi.networks.base import Array
 from bdpi.replay.collector import Env
 from bdpi_agent.extras import require_extra
 from table_robot.geometry import Pose
+from table_robot.protocol.room_result import RoomResult
 from table_robot.task.file import Outcome
 
-DOCKING = ("bdpi/Table", "bdpi/Wheelchair")  # how the names of docking environments begin
+# How the names of docking environments begin.
+DOCKING = ("bdpi/Table", "bdpi/Wheelchair", "bdpi/Bedroom", "bdpi/Charger")
 EXTRAS = {"LunarLander": ("Box2D", "box2d"), "MiniWorld-": ("miniworld", "miniworld")}
 
 
@@ -56,10 +58,12 @@ def make_env(env_id: str, /, **arguments: Any) -> Env:
         raise ValueError(f"cannot make {env_id} with {arguments}: {error}") from error
 
 
-def outcome_of(step: Array, info: dict[str, Any], docking: bool) -> tuple[str, Pose | None]:
-    """A step's outcome, as the log and `episodes.csv` name it, and the pose that it ended at."""
+def outcome_of(
+    step: Array, info: dict[str, Any], docking: bool
+) -> tuple[str, Pose | None, RoomResult | None]:
+    """A step's outcome, as the log and `episodes.csv` name it, and where it ended."""
     if docking:
-        return str(info["outcome"]), info["pose"]
+        return str(info["outcome"]), info["pose"], info.get("room")
     if step["terminated"][0]:
-        return "terminated", None
-    return (Outcome.TIMEOUT if step["truncated"][0] else Outcome.RUNNING).value, None
+        return "terminated", None, None
+    return (Outcome.TIMEOUT if step["truncated"][0] else Outcome.RUNNING).value, None, None

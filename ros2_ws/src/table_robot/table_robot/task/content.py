@@ -52,6 +52,11 @@ def _inherit(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
         raise ValueError(f"{heirs[0]} extends more than {yaml_files.MAX_DEPTH} files in a row")
     with path.open("rb") as file:
         content = parse_content(file.read(MAP_BYTES + ROOM_BYTES + 1), path)
+    if {"image", "resolution"} <= content.keys():
+        raise ValueError(
+            f"{path} is a map, and not a task: write a task with the lines `extends: bedroom`, "
+            f"`map: {path.name}` and `docks: {{}}` beside it"
+        )
     if isinstance(name := content.get("map"), str):
         content["map"] = None if name in NOTHING else path.parent / Path(name).expanduser()
     for key, empty in (("docks", {}), ("obstacles", ()), ("keep_out", ())):

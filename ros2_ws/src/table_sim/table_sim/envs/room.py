@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from table_robot.control.goals import Goal
 from table_robot.control.room_body import RoomBody
+from table_robot.control.steps import is_at_rest
 from table_robot.geometry import Pose
 from table_robot.options import WorldOptions
 from table_robot.protocol.contract import Result
@@ -37,8 +38,9 @@ class RoomEnv(gymnasium.Env[Observation, Any]):
     Start: 1 to 3 m from `dock`, or from one drawn at random. The options of `reset` may give the
         `start` as (x, y, yaw), and the `dock` by its name or with the keys that a task gives it.
     End: terminated at rest in the dock; truncated after the task's `max_seconds`, or at a touch.
-        `info` holds the `outcome`, the `pose` and the `dock`'s name. At the end it also holds
-        `is_success`, the `contacts`, and the `ride`'s time and comfort.
+        `info` holds the `outcome`, the `pose`, the `dock`'s name and the body's `room` result. At
+        the end it also holds the `contacts`, the `ride`'s time and comfort, and `is_success`,
+        which goes by the true pose and speed, whatever the body believes.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 4}  # noqa: RUF012
@@ -75,7 +77,7 @@ class RoomEnv(gymnasium.Env[Observation, Any]):
         body.arm()
         body.place(start)
         body.go(goal)
-        self._ride = Ride(world.limits.track)
+        self._ride, self._place = Ride(world.limits.track), goal.place
         while self._next_result().outcome is not Outcome.START:  # the last episode may be aborted
             pass
         self._ride, self._playing = Ride(world.limits.track), True
@@ -92,7 +94,9 @@ class RoomEnv(gymnasium.Env[Observation, Any]):
             outcome = Outcome.ABORTED
         info, over = self._info() | {"outcome": outcome.value}, outcome.ends_episode
         if over:
-            info["is_success"], self._playing = outcome is Outcome.DOCKED, False
+            true = self.world.read()
+            there = self._place.holds(true.odometry) and is_at_rest(true, self.world.limits)
+            info["is_success"], self._playing = outcome is Outcome.DOCKED and there, False
             info |= {"contacts": self.world.contacts, "ride": self._ride.measures()}
         observation, reward = self._room.observation.copy(), self._room.reward
         return observation, reward, outcome.terminal, over and not outcome.terminal, info
@@ -133,8 +137,8 @@ class RoomEnv(gymnasium.Env[Observation, Any]):
         return pose
 
     def _info(self) -> dict[str, Any]:
-        result = self._result
-        return {"outcome": result.outcome.value, "pose": result.pose, "dock": self._room.dock}
+        outcome, pose, room = self._result.outcome, self._result.pose, self._room
+        return {"outcome": outcome.value, "pose": pose, "dock": room.dock, "room": room}
 
     def _next_result(self) -> Result:
         while not (results := self.body.tick()):

@@ -88,12 +88,14 @@ class RoomScene(Scene):
         self, starts: Points, directions: Points, height: float, most: float
     ) -> NDArray[np.float64]:
         boxes = [corners for corners, top in self._solids.values() if top >= height]
-        ranges = rays.to_shapes(np.array(boxes, complex).reshape(-1, 4), starts, directions)
+        ranges = np.full(len(starts), most)
+        if boxes:
+            ranges = np.minimum(ranges, rays.to_shapes(np.array(boxes), starts, directions))
         if grid := self._map:
             turned, size = directions * np.exp(-1j * grid.origin[2]), grid.resolution
             cells = rays.to_cells(grid.occupied, grid.in_cells(starts), turned, most / size)
             ranges = np.minimum(ranges, cells * size)
-        return np.minimum(ranges, most)
+        return ranges
 
     def picture(self) -> NDArray[np.uint8]:
         if self._tiles:

@@ -54,9 +54,9 @@ class Scanner:
         """One turn of beams, cast from where the robot is now, or from its pose for each beam."""
         model, mounting, step = self.model, self._mounting, math.tau / self.model.beams
         poses = self._world.read().odometry if poses is None else poses
-        x, y, yaw = np.broadcast_to(np.asarray(poses, float), (model.beams, 3)).T
+        x, y, yaw = np.asarray(poses, float).T
         heading = np.exp(1j * yaw)
-        starts = x + 1j * y + heading * complex(mounting.x, mounting.y)
+        starts = np.full(model.beams, x + 1j * y + heading * complex(mounting.x, mounting.y))
         directions = heading * self._directions
         ranges = self._world.scene.cast(starts, directions, model.height, model.range_max)
         missed = ranges >= model.range_max

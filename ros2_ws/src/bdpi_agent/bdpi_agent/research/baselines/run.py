@@ -31,8 +31,8 @@ class _Journalled(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         step, info = self._collector.step(lambda *_: int(action)), self._collector.info
-        outcome, pose = outcome_of(step, info, bool(self._run.task))
-        self._run.record(step, outcome, "agent", pose)
+        outcome, pose, room = outcome_of(step, info, bool(self._run.task))
+        self._run.record(step, outcome, "agent", pose, room=room)
         next_obs, reward, terminated, truncated = step[RETURNED][0].item()
         return next_obs, reward, terminated, truncated, {}
 
