@@ -54,7 +54,7 @@ class RunOptions(BagOptions):
     run_dir: str | None = option(
         None,
         "Names the run folder. A run that is already there is resumed. "
-        "Without it, a new folder is made in `runs/`.",
+        "Without it, a new folder is made in `runs/`, but a serving robot resumes its own.",
     )
     seed: int | None = same_as(WorldOptions, "seed")
     model: str | None = option(
@@ -210,6 +210,30 @@ class EvalOptions(WorldOptions):
     )
     json: bool = option(False, "Prints the result as JSON.")
     modules: tuple[str, ...] = same_as(TrainOptions, "modules")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicyOptions(Options):
+    """Show the policies that a serving robot has had, and how each has done."""
+
+    run: str | None = option(
+        None,
+        "Names the run folder of a serving robot. It is not needed if only one robot has served "
+        "on this computer, and without `run_dir`.",
+        positional=True,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RestoreOptions(PolicyOptions):
+    """Put an earlier policy back into service."""
+
+    number: int | None = option(
+        None,
+        "Names the policy to restore. Without it, that is the one that the policy in service "
+        "replaced.",
+        ge=1,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

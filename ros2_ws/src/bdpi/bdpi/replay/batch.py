@@ -34,8 +34,16 @@ class Batch(NamedTuple):
 
     def joined(self, other: "Batch") -> "Batch":
         """These samples followed by the others."""
-        pairs = zip(self._arrays(), other._arrays(), strict=True)
+        pairs = zip(self._like(other)._arrays(), other._like(self)._arrays(), strict=True)
         return Batch(*(np.concatenate(pair, 1) for pair in pairs))
+
+    def _like(self, other: "Batch") -> "Batch":
+        """With masks if the other has them, so that the two can be joined."""
+        if self.masked is not None or other.masked is None:
+            return self
+        actions = other.masked.shape[2]
+        before, after = (np.zeros((*each.shape[:2], actions), bool) for each in self[:2])
+        return self._replace(masked=before, next_masked=after)
 
     def _arrays(self) -> Iterator[Array]:
         return (array for array in self if array is not None)

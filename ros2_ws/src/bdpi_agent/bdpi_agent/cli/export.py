@@ -7,7 +7,7 @@ from bdpi import BDPI
 from bdpi.storage import archive
 from bdpi_agent.extras import require_extra
 from bdpi_agent.options import ExportOptions
-from bdpi_agent.runs.models import find_model
+from bdpi_agent.runs.models import find_model, locate_model
 
 TOLERANCE = 1e-3  # of a probability
 GRAPH_NAME = "bdpi_actor"
@@ -19,8 +19,8 @@ def export(options: ExportOptions) -> None:
         require_extra(module, "onnx", "bdpi export")
     from bdpi.storage.onnx_graph import largest_error, to_onnx
 
-    model = find_model(options.model)
-    name = model.resolve().parent.name if model.name == archive.NAME_IN_FOLDER else model.stem
+    model, named = find_model(options.model), locate_model(options.model)
+    name = named.resolve().parent.name if named.name == archive.NAME_IN_FOLDER else named.stem
     out = Path(options.out or f"{name}.onnx").expanduser()
     if out.suffix != ".onnx":  # so that no model or run is overwritten
         raise ValueError(f"{out}: the name should end in .onnx")

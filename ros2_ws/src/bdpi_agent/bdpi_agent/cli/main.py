@@ -24,6 +24,8 @@ COMMANDS: dict[str, tuple[type[Options], plan.Setup | str]] = {
     "doctor": (plan.DOCTOR.options, plan.DOCTOR),
     "rehearse": (plan.REHEARSE.options, plan.REHEARSE),
     "train": (options.TrainOptions, "bdpi_agent.cli.train:train"),
+    "policy list": (options.PolicyOptions, "bdpi_agent.cli.policy:show"),
+    "policy restore": (options.RestoreOptions, "bdpi_agent.cli.policy:restore"),
     "bag info": (options.BagInfoOptions, "bdpi_agent.bags.info:info"),
     "replay": (plan.REPLAY.options, plan.REPLAY),
     "eval": (options.EvalOptions, "bdpi_agent.cli.evaluate:evaluate"),

@@ -19,14 +19,13 @@ from bdpi_agent.bags.recorder import Recorder
 from bdpi_agent.options import AgentOptions
 from bdpi_agent.ros.display import Display
 from bdpi_agent.runs import layout
-from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.identity import differences
-from bdpi_agent.runs.opening import open_run
 from bdpi_agent.training.agent import Agent
+from bdpi_agent.training.assembly import assemble
 from bdpi_agent.training.progress import Progress
-from bdpi_agent.training.trainers import Background, LockStep
 from table_robot.protocol import contract, messages
 from table_robot.protocol.contract import Result
+from table_robot.protocol.state import BodyState
 from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.task.file import AnyTask, parse_task
 from table_robot.task.room import RoomTask
@@ -50,9 +49,12 @@ class AgentNode(Shell):
     def __init__(self, node: Node, options: AgentOptions) -> None:
         self._node, self._options = node, options
         self._task: AnyTask | None = None
+        self._announced: tuple[AnyTask, String] | None = None
+        self._body: BodyState | None = None  # only in a room
         self._recorder: Recorder | None = None
         self._pairing = contract.ResultPairing()
         self._heard_at, self._stop_by = time.monotonic(), float("inf")
+        self._stepped_at = self._stated_at = self._heard_at
         self._command = self._publisher(Int64MultiArray, contract.COMMAND)
         self._display = Display(self._publisher)
         self._diagnostics = self._publisher(DiagnosticArray, "/diagnostics")
@@ -92,20 +94,34 @@ class AgentNode(Shell):
         self._node.create_subscription(kind, topic, take, qos, event_callbacks=events, raw=True)
 
     def _on_task(self, message: String) -> None:
-        task, options = parse_task(message.data, "the body's task"), self._options
+        task = parse_task(message.data, "the body's task")
         if self._task:
             if changes := differences(self._task, task):
                 raise ValueError(f"the body has changed its task; in this run {changes}")
             if isinstance(task, RoomTask) and task != self._task:  # its docks, boxes or map
                 self._task = self._agent.run.task = task
                 self._record(contract.TASK, serialize_message(message))
-            return
-        run = open_run(options, Problem.of(task), needs_policy=options.no_learn)
-        run.learning = not options.no_learn
-        run.learner.warm_up()
-        self._trainer = (
-            Background(run, options.updates_per_step) if options.realtime else LockStep(run)
-        )
+        elif isinstance(task, RoomTask):  # whether it serves decides how the agent may act
+            if not self._announced:
+                self._subscribe(String, contract.STATE, self._on_state, messages.NEWEST)
+            self._announced = task, message
+        else:
+            self._open(task, message)
+
+    def _on_state(self, data: bytes) -> None:
+        body = BodyState.model_validate_json(deserialize_message(data, String).data)
+        if body.serving:  # it has no results until it is asked to dock
+            self._stated_at = time.monotonic()
+        if not self._body:
+            assert self._announced
+            self._body = body
+            self._open(*self._announced)
+        elif body.serving != self._body.serving:
+            raise ValueError("the body has changed between practice and service: start again")
+
+    def _open(self, task: AnyTask, message: String) -> None:
+        options, namespace = self._options, self._node.get_namespace()
+        run, self._trainer = assemble(options, task, self._body, namespace)
         self._agent = Agent(run, task, options.steps)
         self._progress, self._task = Progress(run, self._agent.trail), task
         self._heard_at, self.done = time.monotonic(), self._agent.finished
@@ -113,7 +129,7 @@ class AgentNode(Shell):
         self._subscribe(Odometry, contract.MOTION_ODOM, self._on_pose, messages.LATCHED)
         self._subscribe(DiagnosticArray, contract.MOTION_RESULT, self._on_values, messages.LATCHED)
         if not (options.no_record or self.done):
-            self._recorder = Recorder(run.folder / layout.BAG, self._node.get_namespace())
+            self._recorder = Recorder(run.folder / layout.BAG, namespace)
             self._recorder.add(contract.TASK, serialize_message(message))
             self._subscribe(Odometry, contract.ODOM, self._on_odometry, messages.RELIABLE)
             for topic, kind in SCANS.items() if isinstance(task, RoomTask) else ():
@@ -121,6 +137,8 @@ class AgentNode(Shell):
 
     def _on_odometry(self, data: bytes) -> None:
         """It is only recorded, so no more is deserialised than the header that it begins with."""
+        if self._agent.run.policy and time.monotonic() - self._stepped_at > SILENCE:
+            return  # a serving robot stands for most of the day
         stamp = deserialize_message(data, Header).stamp
         self._record(contract.ODOM, data, stamp.sec * 10**9 + stamp.nanosec)
 
@@ -139,13 +157,16 @@ class AgentNode(Shell):
     def _on_result(self, result: Result, stamp: int) -> None:
         run, self._heard_at = self._agent.run, time.monotonic()
         steps = run.steps
-        if (action := self._agent.on_result(result, stamp)) is not None:
-            self._answer.data[0], self._answer.data[1] = action, result.step_id
-            self._command.publish(command := serialize_message(self._answer))
-            self._record(contract.COMMAND, command)
+        self._agent.on_result(result, stamp, partial(self._send, result.step_id))
         self._trainer.on_steps(run.steps - steps)
         self._show()
         self.done = self._agent.finished
+
+    def _send(self, step_id: int, action: int) -> None:
+        self._answer.data[0], self._answer.data[1] = action, step_id
+        self._command.publish(command := serialize_message(self._answer))
+        self._record(contract.COMMAND, command)
+        self._stepped_at = self._heard_at
 
     def _record(self, topic: str, data: bytes, stamp: int | None = None) -> None:
         if self._recorder:
@@ -167,11 +188,12 @@ class AgentNode(Shell):
     def _publish_diagnostics(self) -> None:
         node, level = self._node, DiagnosticStatus.OK
         text = self._progress.line() if self._task else "starting"
-        if time.monotonic() - self._heard_at > SILENCE:
+        if time.monotonic() - max(self._heard_at, self._stated_at) > SILENCE:
             level, text = DiagnosticStatus.WARN, f"waiting for a body in {node.get_namespace()}"
             node.get_logger().warning(text, throttle_duration_sec=30.0)
-        if self._recorder and self._recorder.error:
-            level, text = DiagnosticStatus.ERROR, self._recorder.error
+        error = self._trainer.error if self._task else ""
+        if error := (self._recorder and self._recorder.error) or error:
+            level, text = DiagnosticStatus.ERROR, error
             node.get_logger().error(text, throttle_duration_sec=60.0)
         values = self._progress.values().items() if self._task else ()
         stamp, name = node.get_clock().now().to_msg(), node.get_fully_qualified_name()

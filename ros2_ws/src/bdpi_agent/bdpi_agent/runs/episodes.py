@@ -16,7 +16,7 @@ from table_robot.task.file import AnyTask, Outcome
 from table_robot.task.room import RoomTask
 
 HEADER = "episode,steps,total_steps,return,outcome,unaided\n"
-ROOM_HEADER = HEADER.replace("\n", ",dock,seconds\n")
+ROOM_HEADER = HEADER.replace("\n", ",dock,seconds,route_seconds,policy\n")
 FORMAT_1_HEADER = "episode,steps,total_steps,return,outcome"
 DOCKING = Goal.docking()
 NOT_PLAIN = re.compile(r"^\W|[^\w .-]")  # in a name, which must stay one cell and be no formula
@@ -31,12 +31,14 @@ class Episode(NamedTuple):
     total_reward: float
     outcome: str
     unaided: bool  # the policy chose every action, with no help from the explorer or a person
-    dock: str = ""  # this and the next, only in a room
+    dock: str = ""  # this and the rest, only in a room
     seconds: float = 0.0
+    route_seconds: float = 0.0  # the route's cost after the first step
+    policy: int = 0  # the one in service, if the robot serves
 
     def __str__(self) -> str:
         row = "{},{},{},{:.8g},{},{}".format(*self[:5], str(self.unaided).lower())
-        return f"{row},{self.dock},{self.seconds:.2f}\n" if self.dock else f"{row}\n"
+        return row + (",{},{:.2f},{:.2f},{}\n".format(*self[6:]) if self.dock else "\n")
 
 
 class Episodes:
@@ -52,7 +54,7 @@ class Episodes:
         self.recent: deque[Episode] = deque(maxlen=LONGEST_WINDOW)
         self.solved_at: int | None = None
         self._total, self._steps, self._reward = 0, 0, 0.0
-        self._unaided = True
+        self._unaided, self._route, self._policy = True, 0.0, 0
 
     @property
     def rates(self) -> dict[str, float]:
@@ -76,6 +78,8 @@ class Episodes:
                 self._dock = NOT_PLAIN.sub("_", piece["dock"][0])
                 if not self._dock:
                     continue
+                if not self._steps:
+                    self._route, self._policy = piece[["seconds_to_go", "policy"]][0].item()
             self._steps += len(piece)
             self._unaided &= {*piece["by"].tolist()} <= {b"agent", b"safety"}
             for reward in piece["reward"].tolist():  # in order, so that the sum is always the same
@@ -87,7 +91,8 @@ class Episodes:
     def _end(self, outcome: str) -> Episode:
         self.count += 1
         counts, seconds = (self.count, self._steps, self._total), self._steps * self._period
-        episode = Episode(*counts, self._reward, outcome, self._unaided, self._dock, seconds)
+        in_a_room = self._dock, seconds, self._route, self._policy
+        episode = Episode(*counts, self._reward, outcome, self._unaided, *in_a_room)
         self.curve.add(self._total, self._reward, outcome == Outcome.DOCKED, self._unaided)
         self._steps, self._reward, self._unaided = 0, 0.0, True
         self.recent.append(episode)
@@ -146,9 +151,12 @@ def _episode(
     unaided: str,
     dock: str = "",
     seconds: str = "0",
+    route_seconds: str = "0",
+    policy: str = "0",
 ) -> Episode:
     counts = int(number), int(steps), int(total)
-    return Episode(*counts, float(reward), outcome, unaided == "true", dock, float(seconds))
+    in_a_room = dock, float(seconds), float(route_seconds), int(policy)
+    return Episode(*counts, float(reward), outcome, unaided == "true", *in_a_room)
 
 
 def _text(path: Path) -> str:

@@ -48,6 +48,7 @@ class Journal(ABC):
         self.log = open_log(folder / layout.LOG, identity.id, spaces, task)
         self.coverage = Coverage(task) if isinstance(task, Task) else None
         self.driven_by = "agent"  # who chose the newest step
+        self.policy = 0  # the number of the one in service; 0 if the robot does not serve
         self.episodes = Episodes(task)
         self.timed_seconds = 0.0  # by the body's stamps; NaN if some steps were not timed
         self.newest_ids: deque[int] = deque(maxlen=TAIL)  # as of opening
@@ -67,6 +68,11 @@ class Journal(ABC):
             return self.steps * self.task.velocities.period
         return self.timed_seconds if self.timed_seconds > 0 else None
 
+    @property
+    def entropy(self) -> float:
+        """The actor's, where it last chose."""
+        return UNKNOWN_ENTROPY
+
     def record(
         self,
         step: Array,
@@ -75,11 +81,16 @@ class Journal(ABC):
         pose: Pose | None = None,
         step_id: int = 0,
         room: RoomResult | None = None,
+        entropy: float | None = None,
     ) -> None:
-        """Keep one step, an array of one row as the learner takes it, and where it ended."""
-        entropy = self._entropy() if by == "agent" else UNKNOWN_ENTROPY
+        """Keep one step, an array of one row as the learner takes it, and where it ended.
+
+        Give the actor's `entropy` if it has chosen again since this step.
+        """
+        entropy = self.entropy if entropy is None else entropy
+        entropy = entropy if by == "agent" else UNKNOWN_ENTROPY
         where = [pose] * bool(self.task) + [getattr(room, name) for name in ROOM_FIELDS if room]
-        row = *step[0].item(), step_id, by, entropy, outcome, *where, 0
+        row = *step[0].item(), step_id, by, entropy, outcome, *where, *[self.policy] * bool(room), 0
         record = np.array([row], self.log.dtype)
         with self._lock:
             self._take(record)
@@ -109,9 +120,6 @@ class Journal(ABC):
     @abstractmethod
     def _snapshot(self) -> archive.Archive:
         """The learner's state, whose `training` counts its `steps` and `updates`."""
-
-    def _entropy(self) -> float:
-        return UNKNOWN_ENTROPY
 
     def _resume(self, stored: archive.Archive, recall: Callable[[Array], None]) -> None:
         """Pass all that was logged to `recall`, and get ready to go on."""

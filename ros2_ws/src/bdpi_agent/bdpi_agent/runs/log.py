@@ -39,7 +39,8 @@ def record_dtype(spaces: Spaces, task: AnyTask | None) -> np.dtype[Any]:
     extra = [("step_id", "<i8"), ("by", "S6"), ("entropy", "<f4"), ("outcome", "S13")]
     pose = [("pose", "<f4", (3,))] * bool(task)
     room = [(name, *kind) for name, kind in ROOM_FIELDS.items()] * isinstance(task, RoomTask)
-    return np.dtype([*spaces.step_dtype.descr, *extra, *pose, *room, ("crc", "<u4")])
+    policy = [("policy", "<i4")] * bool(room)
+    return np.dtype([*spaces.step_dtype.descr, *extra, *pose, *room, *policy, ("crc", "<u4")])
 
 
 class ExperienceLog:

@@ -4,17 +4,35 @@ from pathlib import Path
 
 from bdpi.preprocessing.spaces import Spaces
 from bdpi.storage import archive, state
+from bdpi_agent.runs.policies import Policies
 from table_robot.task import file
 from table_robot.task.observations import spaces_of
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
 
 
-def find_model(name: str) -> Path:
-    """The file that a user means: their own, or else a shipped one, by its name."""
-    shipped = {each.parent.name: each for each in SHIPPED.glob(f"*/{archive.NAME_IN_FOLDER}")}
+def locate_model(name: str) -> Path:
+    """The file that a user names: their own, or else a shipped one."""
     own = archive.locate(name)
-    return own if own.is_file() else shipped.get(name.removeprefix("models/"), own)
+    return own if own.is_file() else _shipped().get(name.removeprefix("models/"), own)
+
+
+def find_model(name: str) -> Path:
+    """Likewise, but the folder of a run that has served means its policy in service."""
+    policies = Policies(Path(name).expanduser())
+    return policies.path(policies.read().in_service) if policies.exist() else locate_model(name)
+
+
+def shipped_model_for(spaces: Spaces) -> str:
+    """The shipped model that has these inputs and actions."""
+    for path in _shipped().values():
+        own = state.stored_spaces(archive.read(path))
+        if own == spaces and not own.meaning.conflict(spaces.meaning):
+            return str(path)
+    raise ValueError(
+        "no shipped model has this task's velocities: train one with `bdpi train --task`, and "
+        "give it with --model"
+    )
 
 
 def read_model(name: str, spaces: Spaces) -> archive.Archive:
@@ -36,3 +54,8 @@ def read_model(name: str, spaces: Spaces) -> archive.Archive:
                 "that with BDPI.load(OLD, gymnasium.make('bdpi/Table-v0', task=TASK)).save(NEW)"
             )
     return fitted
+
+
+def _shipped() -> dict[str, Path]:
+    files = sorted(SHIPPED.glob(f"*/{archive.NAME_IN_FOLDER}"))
+    return {each.parent.name: each for each in files}

@@ -13,7 +13,7 @@ from bdpi.storage import state
 from bdpi_agent.options import RunOptions
 from bdpi_agent.runs.folders import Beginning, Problem, hold, require_settings
 from bdpi_agent.runs.identity import Identity
-from bdpi_agent.runs.models import find_model, read_model
+from bdpi_agent.runs.models import locate_model, read_model
 from bdpi_agent.runs.run import Run
 
 
@@ -44,8 +44,8 @@ def _begin(options: RunOptions, problem: Problem, needs_policy: bool) -> Beginni
     seed, model, spaces = options.seed or 0, _model_path(options), problem.spaces
     preset = options.preset or ("" if model else "default")
     base = preset_for(preset or "default", spaces)
-    if model:
-        stored = read_model(model, spaces)
+    if options.model:
+        stored = read_model(options.model, spaces)
         settings = configure(base, **options.learner).model_dump() if preset else options.learner
         learner = state.from_model(stored, seed, 1, **settings)
     elif needs_policy:
@@ -71,4 +71,4 @@ def _bag_paths(options: RunOptions) -> tuple[str, ...]:
 
 
 def _model_path(options: RunOptions) -> str:
-    return str(find_model(options.model).resolve()) if options.model else ""
+    return str(locate_model(options.model).resolve()) if options.model else ""

@@ -1,7 +1,7 @@
 """An open run: a BDPI learner whose experience and state are kept on the disk."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,13 @@ from bdpi_agent.runs.identity import Identity
 from bdpi_agent.runs.journal import Journal
 from bdpi_agent.runs.log import open_log
 from table_robot.task.file import AnyTask
+
+
+class InService(NamedTuple):
+    """A policy that may drive, and its number."""
+
+    number: int
+    learner: Learner
 
 
 class Run(Journal):
@@ -30,6 +37,8 @@ class Run(Journal):
         self.learner, self._lock = learner, learner.lock
         self.driver = learner  # whose policy drives when nothing is explored
         self.learning = True  # if not, experience leaves the model's scaling as it is
+        self.learns_in_service = False  # in another process, while `learning` is off
+        self.offered = InService(0, learner)  # for the next episode
 
         def recall(records: Array) -> None:
             before = max(stored.about["training"]["steps"] - learner.replay.added, 0)
@@ -47,6 +56,14 @@ class Run(Journal):
         """Which part of the learner chose the last action, as the log names it."""
         return "search" if self.learner.explored else "agent"
 
+    @property
+    def entropy(self) -> float:
+        return self.learner.entropy if self.learning else super().entropy
+
+    def begin_episode(self) -> None:
+        """Take up the policy that is offered, which then drives the whole episode."""
+        self.policy, self.driver = self.offered
+
     def choose(self, observation: Any, masked: Array | None) -> tuple[int, str]:
         """The next action, and what chose it."""
         if self.learning:
@@ -58,6 +75,3 @@ class Run(Journal):
 
     def _snapshot(self) -> archive.Archive:
         return state.capture(self.learner, training=True)
-
-    def _entropy(self) -> float:
-        return self.learner.entropy if self.learning else super()._entropy()

@@ -1,6 +1,7 @@
 """The agent's side of the contract: results in, commands and experience out."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,31 +35,35 @@ class Agent:
         """Whether the run has all its steps."""
         return self._limit is not None and self.run.steps >= self._limit
 
-    def on_result(self, result: Result, stamp: int = 0) -> int | None:
-        """Keep the step that led here, and return the action to answer with, if any."""
+    def on_result(
+        self, result: Result, stamp: int = 0, send: Callable[[int], None] = lambda _: None
+    ) -> int | None:
+        """Keep the step that led here, and return the action to answer with, if any.
+
+        `send` gets it first. In a room the robot is moving, so that comes before the keeping.
+        """
         step_id, outcome, seen = result.step_id, result.outcome, self._finder.seen
         if step_id in seen:
-            return (
-                self._answers[step_id][0] if self.answering and step_id in self._answers else None
-            )
+            if not (self.answering and step_id in self._answers):
+                return None
+            send(action := self._answers[step_id][0])
+            return action
         if outcome is Outcome.START and step_id - 2 in seen and step_id - 1 not in seen:
             return None  # the last episode's end is missing, and the body will send both again
         if not fits(self._task, self.run.learner.spaces, result):
             raise ValueError("the body's results do not fit its task: is it of another release?")
         self.awaited = None
         self._count_time(seen.get(step_id - 1), stamp)
-        if (found := self._finder.add(result)) and not self.finished:
-            self._record(found[0], result, found[1])
+        found, entropy = self._finder.add(result), self.run.entropy
         if outcome is Outcome.START:
             self.trail.clear()
+            self.run.begin_episode()
         self.trail.append(result.pose)
-        if not self.answering or self.finished or outcome.ends_episode:
-            return None
-        self.awaited = step_id + 1
-        self._answers[step_id] = self._answer(result)
-        if len(self._answers) > REMEMBERED:
-            del self._answers[next(iter(self._answers))]
-        return self._answers[step_id][0]
+        is_last = self._limit is not None and self.run.steps + 1 >= self._limit
+        early = self._reply(result, send) if result.room and not is_last else None
+        if found and not self.finished:
+            self._record(found[0], result, found[1], entropy)
+        return self._reply(result, send) if early is None else early
 
     def last_choice(self) -> dict[str, Any] | None:
         """What the actor and the critics make of the newest result that it chose an action for."""
@@ -77,11 +82,22 @@ class Agent:
             "disagreement": round(1 - float(votes.max()), 4),
         }
 
-    def _record(self, before: Result, result: Result, first: bool) -> None:
+    def _reply(self, result: Result, send: Callable[[int], None]) -> int | None:
+        if not self.answering or self.finished or result.outcome.ends_episode:
+            return None
+        self.awaited = result.step_id + 1
+        action, _ = self._answers[result.step_id] = self._answer(result)
+        send(action)
+        if len(self._answers) > REMEMBERED:
+            del self._answers[next(iter(self._answers))]
+        return action
+
+    def _record(self, before: Result, result: Result, first: bool, entropy: float) -> None:
         step = np.array([reported_row(self._task, before, result, first)], self._dtype)
         ours = result.by == "agent" and before.step_id in self._answers
         by = self._answers[before.step_id][1] if ours else result.by
-        self.run.record(step, result.outcome.value, by, result.pose, result.step_id, result.room)
+        where = result.pose, result.step_id, result.room
+        self.run.record(step, result.outcome.value, by, *where, entropy)
 
     def _answer(self, result: Result) -> tuple[int, str]:
         """The action, and what chose it. A body that leaves a dock takes it only as a receipt."""

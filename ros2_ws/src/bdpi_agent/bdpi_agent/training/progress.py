@@ -47,7 +47,8 @@ class Progress:
             "steps_per_second": round((self._run.steps - before) / (time.monotonic() - then), 1),
             "solved_at": episodes.solved_at or "",
             "activity": ACTIVITIES.get(self._run.driven_by, ACTIVITIES["agent"]),
-            "learning": self._run.learning,
+            "learning": self._run.learning or self._run.learns_in_service,
+            "policy": self._run.policy or "",
             "robot_seconds": round(seconds, 1) if (seconds := self._run.robot_seconds) else "",
         } | (
             {"arena_covered": round(coverage.share, 3)} if (coverage := self._run.coverage) else {}

@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol
 
 from bdpi_agent.runs.run import Run
 
@@ -11,28 +12,52 @@ NICENESS = 5  # answers go first; much more, and a busy core could stall the hol
 SWITCH_INTERVAL = 5e-5  # seconds for which learning may keep the GIL from an answer
 
 
+class Companion(Protocol):
+    """Work that goes on beside a run, in the thread that updates it."""
+
+    error: str  # what is wrong, though the run goes on
+
+    def maintain(self) -> None:
+        """Called between updates, and now and then without any."""
+
+    def close(self) -> None:
+        """Called before the run is closed."""
+
+
 class LockStep:
     """Updates follow their steps at once, so that a seed repeats a run."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, run: Run, companion: Companion | None = None) -> None:
+        self._run, self._companion = run, companion
+
+    @property
+    def error(self) -> str:
+        """The companion's."""
+        return self._companion.error if self._companion else ""
 
     def on_steps(self, new: int) -> None:
         """Call it after each step, and now and then without one."""
         if new and self._run.learning:
             self._run.learner.after_steps(new)
-        self._run.maintain()
+        self._maintain()
 
     def close(self) -> None:
         """Close the run."""
+        if self._companion:
+            self._companion.close()
         self._run.close()
+
+    def _maintain(self) -> None:
+        self._run.maintain()
+        if self._companion:
+            self._companion.maintain()
 
 
 class Background(LockStep):
     """Updates and the disk have a thread of their own, and never hold up an answer."""
 
-    def __init__(self, run: Run, updates_per_step: int) -> None:
-        super().__init__(run)
+    def __init__(self, run: Run, updates_per_step: int, companion: Companion | None = None) -> None:
+        super().__init__(run, companion)
         sys.setswitchinterval(SWITCH_INTERVAL)
         self._updates_per_step, self._steps = updates_per_step, 0
         self._news, self._closing = threading.Event(), False
@@ -63,4 +88,4 @@ class Background(LockStep):
             else:
                 self._news.wait(0.1)
                 self._news.clear()
-            run.maintain()
+            self._maintain()

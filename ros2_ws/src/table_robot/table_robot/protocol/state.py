@@ -20,6 +20,7 @@ class BodyState(BaseModel):
     docked: str | None = None  # the dock in which a serving robot rests
     error: str = ""  # of the newest request
     serving: bool = False
+    latency: float = 0.0  # seconds that a body in a room allows for
     simulated: bool = False
     realtime: bool = True  # false for a simulator in lock step
     pace: float | None = None  # simulated seconds in a second; None for as many as can be

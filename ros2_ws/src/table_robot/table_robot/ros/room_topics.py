@@ -55,7 +55,7 @@ class RoomTopics:
         """Its part of the body's `state`."""
         body, server = self.body, self.server
         goal = body.goal if body.engaged else None
-        state: dict[str, Any] = {"serving": bool(server)}
+        state: dict[str, Any] = {"serving": bool(server), "latency": body.base.limits.latency}
         if goal:
             state |= {"dock": goal.name, "goal": tuple(goal.place.pose)}
         if server:
