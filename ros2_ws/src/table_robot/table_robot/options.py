@@ -65,7 +65,25 @@ class WorldOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SimulatorOptions(WorldOptions, NodeOptions):
+class Nav2Options(Options):
+    """Standing in for Nav2's docking server."""
+
+    nav2_params: str | None = option(
+        None, "Reads the docking server's docks and types of dock from this parameter file of Nav2."
+    )
+    dock_database: str | None = option(
+        None, "Reads docks from this dock database of Nav2, in place of those in `nav2_params`."
+    )
+    nav2_namespace: str | None = option(
+        None,
+        "Names the namespace of Nav2's actions. "
+        "Without it, that is the root for a real base, and its own for a simulator.",
+        pattern=r"^/([A-Za-z]\w*(/[A-Za-z]\w*)*)?$",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimulatorOptions(Nav2Options, WorldOptions, NodeOptions):
     """The simulator node."""
 
     start: Starts = option(
@@ -115,7 +133,7 @@ class BaseOptions(NodeOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DriverOptions(BaseOptions):
+class DriverOptions(Nav2Options, BaseOptions):
     """The driver node, and the doctor."""
 
     arm: bool = option(

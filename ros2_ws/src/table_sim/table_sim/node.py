@@ -9,8 +9,10 @@ from rosgraph_msgs.msg import Clock
 
 from table_robot.bases.base import CONTROL_PERIOD, Reading
 from table_robot.control.common import TAKEOVER, BodySettings
+from table_robot.nav2.database import DockDatabase
 from table_robot.options import SimulatorOptions
 from table_robot.protocol import messages
+from table_robot.protocol.contract import ROBOT_FRAME
 from table_robot.protocol.requests import Ask
 from table_robot.ros.body_node import BodyNode
 from table_robot.ros.process import run_node, steady_timer
@@ -35,11 +37,9 @@ class Simulator(BodyNode):
     simulated = True
 
     def __init__(self, node: Node, options: SimulatorOptions) -> None:
-        task, self.realtime, self._serves = (
-            load_task(options.task),
-            options.realtime,
-            options.serve,
-        )
+        self.realtime, self._serves = options.realtime, options.serve
+        database = DockDatabase(options)
+        task = database.added_to(load_task(options.task))
         self._simulation = (
             ArenaSimulation(task, options)
             if isinstance(task, Task)
@@ -53,6 +53,11 @@ class Simulator(BodyNode):
         self._timer = steady_timer(node, IDLE_PERIOD, self._on_timer)
         self._set_pace(options.pace)
         self.requests.verbs |= {"place": self._on_place, "pace": self._on_pace}
+        if options.serve:
+            from table_robot.ros.nav2_server import Nav2Server  # an arena needs no Numba
+
+            namespace = options.nav2_namespace or node.get_namespace()
+            Nav2Server(self, database, namespace, ROBOT_FRAME, lambda *_: None)
         self.body.arm()
         self.changed()
 

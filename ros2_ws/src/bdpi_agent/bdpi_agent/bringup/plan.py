@@ -109,7 +109,7 @@ DOCTOR = Setup(
     "Check a robot before its first run.",
     "robot",
     (_DOCTOR,),
-    hidden=("new_run", "start", "serve", "dock"),
+    hidden=("new_run", "start", "serve", "dock", "nav2_params", "dock_database", "nav2_namespace"),
 )
 TELEOP = Setup("Home, arm and take over from the keyboard.", "robot", (_TELEOP,))
 REPLAY = Setup(

@@ -1,0 +1,1 @@
+"""Standing in for the docking server of Nav2."""
