@@ -124,7 +124,8 @@ class DockServer(Director):
         has_route = yield from self._plan(self._goal)
         if not self._is_clear_of(self._goal) and self.body.motion.doubt:
             yield from self._wait(LOOK_FOR)
-        if self._parking.is_in(self._goal):
+        named = self.body.task.docks.get(self._goal.name) == self._goal.place
+        if self._parking.is_in(self._goal) or (named and self.docked == self._goal.name):
             return self._end(None, f"already docked at {self._goal.name}")
         if not has_route:
             return self._refuse(self._goal)
