@@ -61,7 +61,7 @@ def test_a_localiser_that_fails_on_the_way_is_caught_within_the_bound(bench, fai
     assert drive_until_stopped(made, 100) == "pose_jump"
     reading = made.base.read()
     assert reading.pose.distance_to(made.true_pose) <= reading.uncertainty
-    assert not made.base.homed
+    assert not made.base.located
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_odometry_that_freezes_near_the_end_of_a_drive_does_not_overshoot_the_ed
     step(made, FORWARD)
     assert_stopped(made, "stall")
     assert made.closest > 0
-    assert not made.base.homed
+    assert not made.base.located
 
 
 def test_odometry_that_slides_only_during_a_long_drive_is_caught(bench, tmp_path):
@@ -155,7 +155,7 @@ def test_homing_allows_for_the_way_since_the_last_fix(bench):
     made.base.home()
     made.filters.clear()
     made.wait(0.5)
-    assert made.base.homed
+    assert made.base.located
     assert made.base.read().pose.distance_to(made.task.start.pose) < 0.01
 
 

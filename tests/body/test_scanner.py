@@ -9,9 +9,9 @@ from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
 from helpers.driving import FORWARD, LEFT, assert_stopped, step
+from table_robot.bases.arena import ArenaBase
 from table_robot.bases.base import Fault
 from table_robot.bases.profile import Scan, load_base
-from table_robot.bases.real import RealBase
 from table_robot.geometry import Pose
 from table_robot.options import BaseOptions
 from table_robot.protocol.contract import nanoseconds, read_pose
@@ -209,7 +209,7 @@ def test_something_too_near_counts_even_if_the_scanner_states_no_least_range():
 def test_a_real_turtlebots_sensors_are_not_taken_for_failing(test_data, name, stops):
     """The recorded motion is replayed as if it had been commanded, up to the first silence."""
     now, scans, faults = [0.0], 0, set()
-    base = RealBase(*load_base(BaseOptions(base="turtlebot3")), lambda: now[0], lambda *_: None)
+    base = ArenaBase(*load_base(BaseOptions(base="turtlebot3")), lambda: now[0], lambda *_: None)
     store = get_typestore(Stores.ROS2_HUMBLE)
     with AnyReader([test_data / "bags" / name], default_typestore=store) as bag:
         wanted = [each for each in bag.connections if each.topic in ("/odom", "/scan")]

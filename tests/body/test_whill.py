@@ -18,14 +18,14 @@ from table_robot.bases import whill
 from table_robot.bases.profile import load_base
 from table_robot.bases.whill_port import Port
 from table_robot.options import RehearsalOptions
-from table_sim.rehearsal.base import RehearsedBase
+from table_sim.rehearsal.arena import RehearsedArena
 from table_sim.rehearsal.chair import Chair
 
 
 @pytest.fixture
 def base():
     options = RehearsalOptions(base="whill", drift=0)
-    return RehearsedBase(*load_base(options), options, 0)
+    return RehearsedArena(*load_base(options), options, 0)
 
 
 def run(base, chair, periods):

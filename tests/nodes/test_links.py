@@ -25,7 +25,7 @@ def trouble(link):
         link.poll()
     except Fault as fault:
         return fault.reason
-    return None
+    return link.rival and link.rival.reason
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import BatteryState, LaserScan
 
 from helpers.processes import wait_for
+from table_robot.bases.arena import ArenaBase
 from table_robot.bases.base import Fault
 from table_robot.bases.profile import load_base
-from table_robot.bases.real import RealBase
 from table_robot.options import BaseOptions
 from table_robot.protocol import messages
 from table_robot.ros.sensors import connect_sensors
@@ -25,7 +25,7 @@ def wired(probe, tmp_path):
 
     def make(lines, topic, kind, qos=ANY_PUBLISHER):
         (file := tmp_path / "base.yaml").write_text(f"extends: turtlebot4\n{lines}")
-        base = RealBase(*load_base(BaseOptions(base=str(file))), time.monotonic, lambda *_: None)
+        base = ArenaBase(*load_base(BaseOptions(base=str(file))), time.monotonic, lambda *_: None)
         sensor = connect_sensors(probe.node, base)[topic]
         publisher = probe.node.create_publisher(kind, topic, qos)
         wait_for(lambda: sensor.connect() or publisher.get_subscription_count())
@@ -63,10 +63,10 @@ def test_a_scan_with_a_repeated_stamp_goes_stale(wired):
 
     def heard():
         publish(scan)
-        return complaint(lambda: base.scanner.check(time.monotonic()))
+        return complaint(lambda: base.scans.check(time.monotonic()))
 
     wait_for(lambda: "stamps do not advance" in heard(), 10)
-    assert len(base.scanner.obstacles.points) == 1
+    assert len(base.scans.obstacles.points) == 1
 
 
 def test_a_battery_is_heard_from_a_latched_publisher_that_is_best_effort(wired):

@@ -160,7 +160,7 @@ class RehearsalOptions(BaseOptions):
     )
     noise: float = option(
         0.001,
-        "Adds this much noise to the localiser's pose, in metres and in radians.",
+        "Adds this much noise to the pose of an arena's localiser, in metres and in radians.",
         ge=0,
         le=0.1,
     )
@@ -169,6 +169,19 @@ class RehearsalOptions(BaseOptions):
         "Sets the error of odometry, as a fraction of the distance driven and of the angle turned.",
         ge=0,
         le=0.5,
+    )
+    localiser_error: float = option(
+        0.005,
+        "Puts a room's localiser out by this much, in metres and in radians, in a direction that "
+        "wanders and now and then jumps.",
+        ge=0,
+        le=0.5,
+    )
+    weak_wheel: float = option(
+        0.0, "Slows the left wheel by this fraction of its speed.", ge=0, le=0.5
+    )
+    dead_band: float = option(
+        0.0, "Stops a wheel that is asked for less than this speed, in m/s.", ge=0, le=0.1
     )
     clock_offset: float = option(
         0.0, "Sets the base's clock this many seconds ahead of the computer's.", ge=-1e8, le=1e8

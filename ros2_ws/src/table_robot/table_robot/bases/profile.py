@@ -8,9 +8,15 @@ from table_robot.bases.base import Limits
 from table_robot.bases.profile_files import read_profile
 from table_robot.options import BaseOptions
 from table_robot.settings.validation import Strict, validate
-from table_robot.task.file import Task, arena_only, load_task
+from table_robot.task.file import AnyTask, load_task
+from table_robot.task.room import RoomTask
+from table_robot.task.room_parts import Angle
 
 Topic = Annotated[str, Field(pattern=r"^/?[A-Za-z]\w*(/[A-Za-z_]\w*)*$")]
+Frame = Annotated[str, Field(pattern=r"^[^/\s]\S{0,127}$")]
+
+TF = "/tf"  # as a localiser's topic: the pose comes from the transforms
+IN_A_ROOM = {"topic": TF, "error": 0.15, "yaw_error": 0.15}  # a localiser, unless told otherwise
 
 
 class Localiser(Strict):
@@ -30,18 +36,40 @@ class Localiser(Strict):
     )
 
 
+class Frames(Strict):
+    """The names that the robot's transforms use."""
+
+    map: Frame = Field("map", description="The frame of the map, in which a room's docks lie.")
+    odom: Frame = Field("odom", description="The frame that a localiser places in the map.")
+    base: Frame = Field("base_link", description="The robot's frame, at its turning centre.")
+
+
 class Scan(Strict):
-    """A laser scanner, upright, that stops the robot before an obstacle."""
+    """A level laser scanner, which stops the robot before an obstacle."""
 
     topic: Topic = Field(description="The topic of the LaserScan messages.")
-    x: float = Field(0.0, description="How far the scanner is ahead of the turning centre, in m.")
+    x: float = Field(
+        0.0, ge=-2, le=2, description="How far the scanner is ahead of the turning centre, in m."
+    )
     y: float = Field(
-        0.0, description="How far the scanner is to the left of the turning centre, in m."
+        0.0,
+        ge=-2,
+        le=2,
+        description="How far the scanner is to the left of the turning centre, in m.",
     )
     yaw: float = Field(
         0.0,
         description="The angle from straight ahead to the scan's angle zero, "
         "anticlockwise, in rad.",
+    )
+    upside_down: bool = Field(
+        False, description="Whether the scanner hangs upside down, so that it scans clockwise."
+    )
+    blind: tuple[tuple[Angle, Angle], ...] = Field(
+        (),
+        max_length=16,
+        description="Sectors that the robot hides from it, each from one bearing anticlockwise "
+        "to another, in rad from straight ahead.",
     )
     min_range: float = Field(
         0.0,
@@ -157,6 +185,7 @@ class Profile(Strict):
     localiser: Localiser | None = None
     scan: Scan | None = None
     contact: Contact | None = None
+    frames: Frames = Frames()
     rehearsal: Rehearsal = Rehearsal()
 
     @field_validator("hazards", "localiser", "scan", "contact", mode="before")
@@ -176,9 +205,16 @@ class Profile(Strict):
         return max(0.2, 2.5 / self.odom_rate)
 
 
-def load_base(options: BaseOptions) -> tuple[Profile, Task]:
+def load_base(options: BaseOptions) -> tuple[Profile, AnyTask]:
     """The profile that the options name, with their changes, and the task that it is to play."""
-    values = read_profile(options.base)
+    task = load_task(options.task or _load_profile(options, in_room=False).task)
+    profile = _load_profile(options, in_room=isinstance(task, RoomTask))
+    deadman = profile.deadman or bool(profile.port) or task.robot == "wheelchair"
+    return profile.model_copy(update={"deadman": deadman}), task
+
+
+def _load_profile(options: BaseOptions, in_room: bool) -> Profile:
+    values = read_profile(options.base, in_room)
     if options.port:
         values["port"] = options.port
     if options.localiser:
@@ -186,7 +222,9 @@ def load_base(options: BaseOptions) -> tuple[Profile, Task]:
         values["localiser"] = (known if isinstance(known, dict) else {}) | {
             "topic": options.localiser
         }
+    if in_room and isinstance(given := values.get("localiser", {}), dict):
+        values["localiser"] = IN_A_ROOM | given
     profile = validate(Profile, values, options.base)
-    task = arena_only(load_task(options.task or profile.task))
-    deadman = profile.deadman or bool(profile.port) or task.robot == "wheelchair"
-    return profile.model_copy(update={"deadman": deadman}), task
+    if not in_room and profile.localiser and profile.localiser.topic == TF:
+        raise ValueError(f"{options.base}: only a room task can take its pose from {TF}")
+    return profile

@@ -8,18 +8,28 @@ from table_robot.settings import yaml_files
 SHIPPED = Path(__file__).with_name("profiles")
 
 
-def read_profile(name: str | None) -> dict[str, Any]:
-    """A profile's values, over those of the shipped profile that it `extends`."""
+def read_profile(name: str | None, in_room: bool = False) -> dict[str, Any]:
+    """A profile's values, over those of the shipped profile that it `extends`.
+
+    For a room task, each file's `in_rooms` is laid over that file's other values.
+    """
     names = sorted(file.stem for file in SHIPPED.glob("*.yaml"))
     if not name:
         raise ValueError(f"give a base: a YAML file, or one of {', '.join(names)}")
     own = yaml_files.read(yaml_files.find(name, SHIPPED, "base"))
+    if not isinstance(changes := own.pop("in_rooms", {}), dict):
+        raise ValueError(f"{name}: in_rooms should hold keys of a profile")
+    own = _merged(own, changes) if in_room else own
     if "extends" not in own:
         return own
     if (parent := own.pop("extends")) not in names:
         raise ValueError(f"{name}: extends should be one of {', '.join(names)}")
-    merged = read_profile(parent)
-    for key, value in own.items():
+    return _merged(read_profile(parent, in_room), own)
+
+
+def _merged(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(values)
+    for key, value in changes.items():
         both = isinstance(value, dict) and isinstance(merged.get(key), dict)
         merged[key] = merged[key] | value if both else value
     return merged

@@ -66,17 +66,24 @@ def least_uncertainty(profile: Profile, task: Task) -> float:
 
 
 class DeadReckoning:
-    """The pose from one homing on, by odometry alone."""
+    """The pose by odometry alone, from a start with these errors, or else with those of homing."""
 
-    def __init__(self, profile: Profile, start: Pose) -> None:
+    def __init__(
+        self, profile: Profile, start: Pose, errors: tuple[float, float] | None = None
+    ) -> None:
         self._profile, self.pose = profile, start
-        self._frame = Frame(start, profile.homing_error, profile.homing_yaw_error)
+        self._frame = Frame(start, *errors or (profile.homing_error, profile.homing_yaw_error))
         self._drift = DriftBound(start, 0.0, 0.0)
 
     @property
     def bound(self) -> ErrorBound:
         """How wrong the position may be."""
         return self._frame.bound(self.pose, ErrorBound(*self._drift.errors(self.pose)))
+
+    @property
+    def yaw_error(self) -> float:
+        """How wrong the heading may be."""
+        return self._frame.yaw_error + self._drift.yaw_error
 
     def move(self, change: Pose) -> None:
         """Move on by what the wheels have done."""
@@ -88,32 +95,15 @@ class DeadReckoning:
         self._drift.add(self.pose, error, yaw_error)
 
 
-class Localisation:
-    """The pose from one homing on, by odometry and a localiser, which must keep agreeing.
+class Agreement:
+    """The poses that odometry and a localiser both allow from one fix on, in its frame."""
 
-    `fix` ties the localiser's frame to the arena, so its errors stay in every later pose.
-    """
-
-    def __init__(self, profile: Profile, start: Pose, fix: Fix) -> None:
+    def __init__(self, profile: Profile, fix: Fix) -> None:
         assert profile.localiser
-        self._profile, self._first_fix = profile, fix.pose
-        self._frame = Frame(
-            start, profile.homing_error + fix.error, profile.homing_yaw_error + fix.yaw_error
-        )
+        self._profile = profile
         error, yaw_error = profile.localiser.error, profile.localiser.yaw_error
-        self._intervals = PoseIntervals(start, error, yaw_error)
+        self._intervals = PoseIntervals(fix.pose, error, yaw_error)
         self._intervals.widen(fix.error - error, fix.yaw_error - yaw_error)
-
-    @property
-    def pose(self) -> Pose:
-        """The best estimate."""
-        return self._intervals.pose
-
-    @property
-    def bound(self) -> ErrorBound:
-        """How wrong the position may be."""
-        x, y = self._intervals.x.error, self._intervals.y.error
-        return self._frame.bound(self.pose, ErrorBound(math.hypot(x, y), x, y))
 
     def move(self, change: Pose) -> None:
         """Move on by what the wheels have done."""
@@ -127,7 +117,7 @@ class Localisation:
     def correct(self, fix: Pose, travel: float, turn: float) -> None:
         """Take a fix, since which the robot has driven at most `travel` and turned `turn`."""
         intervals = self._intervals
-        intervals.narrow(self._frame.start.then(fix.seen_from(self._first_fix)), travel, turn)
+        intervals.narrow(fix, travel, turn)
         gap, yaw_gap = max(intervals.x.conflict, intervals.y.conflict), intervals.yaw.conflict
         if gap > CONFLICT or yaw_gap > YAW_CONFLICT:
             raise Fault(
@@ -135,3 +125,31 @@ class Localisation:
                 f"the localiser and odometry disagree by {gap:.2f} m and {yaw_gap:.2f} rad "
                 "more than their errors explain, so one has frozen, slid or jumped",
             )
+
+
+class Localisation(Agreement):
+    """The pose from one homing on, by odometry and a localiser, which must keep agreeing.
+
+    `fix` ties the localiser's frame to the arena, so its errors stay in every later pose.
+    """
+
+    def __init__(self, profile: Profile, start: Pose, fix: Fix) -> None:
+        super().__init__(profile, fix._replace(pose=start))
+        self._first_fix = fix.pose
+        self._frame = Frame(
+            start, profile.homing_error + fix.error, profile.homing_yaw_error + fix.yaw_error
+        )
+
+    @property
+    def pose(self) -> Pose:
+        """The best estimate."""
+        return self._intervals.pose
+
+    @property
+    def bound(self) -> ErrorBound:
+        """How wrong the position may be."""
+        x, y = self._intervals.x.error, self._intervals.y.error
+        return self._frame.bound(self.pose, ErrorBound(math.hypot(x, y), x, y))
+
+    def correct(self, fix: Pose, travel: float, turn: float) -> None:
+        super().correct(self._frame.start.then(fix.seen_from(self._first_fix)), travel, turn)

@@ -21,9 +21,12 @@ JITTER = 0.05  # seconds that a sample may be older than its latency says
 
 
 class OdometryCheck:
-    """Finds odometry that jumps, freezes or slides."""
+    """Finds odometry that jumps, freezes or slides. It may owe `for_good` metres for any time."""
 
-    def __init__(self, profile: Profile, commands: CommandHistory, moves: MotionHistory) -> None:
+    def __init__(
+        self, profile: Profile, commands: CommandHistory, moves: MotionHistory, for_good: float
+    ) -> None:
+        self._for_good = for_good
         self._profile, self._commands, self._moves = profile, commands, moves
         self._delay = profile.limits.latency + max(1 / profile.odom_rate, JITTER)
         self._gives_speeds = False
@@ -75,7 +78,7 @@ class OdometryCheck:
         self._commanded = total
         not_yet_due = self._wheel_travel(*self._commands.since(now - self._delay))
         self.unseen = max(self._owed - not_yet_due, 0.0)
-        late = self.unseen > UNSEEN_FOR_GOOD
+        late = self.unseen > self._for_good
         self._owed_since = min(self._owed_since, now) if late else math.inf
         if self.unseen > UNSEEN or now - self._owed_since > PATIENCE:
             raise Fault(

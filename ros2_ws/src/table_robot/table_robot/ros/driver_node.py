@@ -4,20 +4,22 @@ import math
 import os
 import sys
 import time
-from functools import partial
 
 import numpy as np
 from rclpy.node import Node
 from std_msgs.msg import Bool, String
 
+from table_robot.bases.arena import ArenaBase
+from table_robot.bases.assembly import Surroundings, assemble
 from table_robot.bases.base import CONTROL_PERIOD, Fault
 from table_robot.bases.profile import load_base
-from table_robot.bases.real import RealBase, body_over
+from table_robot.bases.room import RealRoomBase
 from table_robot.geometry import Pose
 from table_robot.options import DriverOptions
 from table_robot.process import namespaces
 from table_robot.protocol import contract, messages
 from table_robot.ros.body_node import BodyNode
+from table_robot.ros.frames import RobotFrames
 from table_robot.ros.links import SerialLink, TopicLink
 from table_robot.ros.process import run_node, steady_timer
 from table_robot.ros.senders import Senders
@@ -25,26 +27,32 @@ from table_robot.ros.sensors import connect_sensors
 from table_robot.ros.topics import ANY_PUBLISHER
 from table_robot.safety.homing import Homing
 from table_robot.safety.monitor import SafetyMonitor
+from table_robot.safety.sharing import Sharing
 from table_robot.safety.stops import Publishers
 from table_robot.safety.watchdog import SILENCE, Watchdog
-from table_robot.task.starts import draw_start
 
-ZEROS_FOR = 0.5  # seconds after disarming; then the base is left to whoever else may drive it
 ARM_WITHIN = 60.0  # seconds; a base that answers later may no longer stand at the start
 LAST_ZEROS = 0.1  # seconds
+OTHER_DOCKS = (
+    "a rehearsal has taught docks of its own, so start it before the driver, "
+    "and end it before you drive a real base"
+)
 
 
 class Driver(BodyNode):
-    """Nothing moves until the robot is homed and armed."""
+    """Nothing moves until the robot knows where it is, and is armed."""
 
     homes_at_start = True  # false for one that homes the robot wherever it stands
 
     def __init__(self, node: Node, options: DriverOptions) -> None:
         self.profile, task = load_base(options)
         profile = self.profile
-        self.base = RealBase(profile, task, time.monotonic, self._send)
-        body = body_over(self.base, task, time.monotonic)
-        body.next_start = partial(draw_start, task, options.start, np.random.default_rng())
+        self._rehearsed = rehearsed = namespaces.is_taken("", namespaces.REHEARSAL)
+        around = Surroundings(
+            time.monotonic, time.time, self._send, np.random.default_rng(), rehearsed, threaded=True
+        )
+        self.base, body, self._update = assemble(profile, task, options, around)
+        base, self._sharing = self.base, Sharing(body, time.monotonic, options.serve)
         target = (
             os.path.realpath(profile.port)
             if profile.port
@@ -59,13 +67,17 @@ class Driver(BodyNode):
             else TopicLink(node, profile, self.on_odometry)
         )
         super().__init__(node, body, lambda: node.get_clock().now().nanoseconds)
-        self.sensors = connect_sensors(node, self.base)
+        self.frames = RobotFrames(node, base) if isinstance(base, RealRoomBase) else None
+        self.sensors = connect_sensors(node, base, self.frames and self.frames.before_scan)
         self.monitor = SafetyMonitor(body, profile, time.monotonic)
         self.watchdog = Watchdog(profile, target, node.get_fully_qualified_name())
-        self._homing = Homing(self.base, task.start.pose, options.new_run)
+        self._homing: Homing | None = None  # a room's map needs no record of the last run
+        if isinstance(base, ArenaBase):
+            self._homing = Homing(base, base.task.start.pose, options.new_run)
         self.unready: Fault | None = Fault("no_base", "starting")
-        self._arm_at_start, self._arm_by = options.arm, time.monotonic() + ARM_WITHIN
-        self._ticked_at, self._zeros_until, self._end_at = time.monotonic(), 0.0, math.inf
+        self._patience = math.inf if options.serve else ARM_WITHIN  # arming it moves nothing
+        self._arm_at_start, self._arm_by = options.arm, time.monotonic() + self._patience
+        self._ticked_at, self._end_at = time.monotonic(), math.inf
         Senders(node, "deadman").subscribe(
             Bool, lambda message, senders: self.on_deadman(message.data, senders), ANY_PUBLISHER
         )
@@ -75,9 +87,12 @@ class Driver(BodyNode):
     def on_odometry(self, pose: Pose, linear: float, angular: float, stamp: float) -> None:
         """Take a sample from the link."""
         self.base.on_odometry(pose, linear, angular, stamp)
-        self._homing.on_odometry()
-        if self.base.homed:
-            self.publish_odometry(self.base.read())
+        if self._homing:
+            self._homing.on_odometry()
+        if self.frames:
+            self.frames.on_odometry(pose)
+        if self.base.located:
+            self.publish_odometry(self.body.read())
 
     def arm(self) -> None:
         self._arm_at_start = False
@@ -85,6 +100,8 @@ class Driver(BodyNode):
             raise self.unready
         if self.body.fault:
             self.stops.check_heard()
+            if self.frames and bool(self.link.identify().rehearsal) != self._rehearsed:
+                raise Fault("no_base", OTHER_DOCKS)
             self.monitor.reset()
         super().arm()
 
@@ -95,7 +112,9 @@ class Driver(BodyNode):
     def home(self) -> None:
         if not self.body.fault:
             raise Fault("armed", "disarm the robot before homing it")
-        self._arm_by = time.monotonic() + ARM_WITHIN
+        self._arm_by = time.monotonic() + self._patience
+        if not self._homing:
+            return self.base.home()
         try:
             self._homing.on_request(self.link.identify())
         except OSError as error:
@@ -122,8 +141,8 @@ class Driver(BodyNode):
 
     def status(self) -> dict[str, object]:
         return {
-            "homed": self.base.homed,
-            "uncertainty": round(self.base.read().uncertainty, 4),
+            "homed": self.base.located,
+            "uncertainty": round(self.body.read().uncertainty, 4),
             "deadman": "released" if self.monitor.released else "ok",
         }
 
@@ -138,17 +157,14 @@ class Driver(BodyNode):
         try:
             self.body.halt(self.body.fault or Fault("disarmed", "the driver has ended"))
             self.link.close()
-            if self.done:
+            if self.done and self._homing:
                 moved = f"the {self.node.get_name()} has moved the robot"
                 self._homing.end(time.monotonic(), "" if self.homes_at_start else moved)
         finally:
             self.watchdog.close()
 
     def _send(self, linear: float, angular: float) -> None:
-        now = time.monotonic()
-        if not self.body.fault:
-            self._zeros_until = now + ZEROS_FOR
-        if now < self._zeros_until:
+        if self._sharing.may_send():
             self.link.send(linear, angular)
 
     def _halt(self, fault: Fault) -> None:
@@ -170,9 +186,12 @@ class Driver(BodyNode):
         self._ticked_at, self.unready = now, None
         for sensor in self.sensors.values():
             sensor.connect()
-        armed = not self.body.fault
-        checks = [self.link.poll, lambda: self.watchdog.beat(armed, self.link.clock_offset)]
-        if not armed:
+        checks = [
+            self.link.poll,
+            lambda: self._sharing.check(self.link.rival),
+            lambda: self.watchdog.beat(self.body.engaged, self.link.clock_offset),
+        ]
+        if self.body.fault:
             checks += [self.link.check_reached, self.stops.check_heard, self.watchdog.check_ready]
         for check in checks:
             try:
@@ -181,8 +200,10 @@ class Driver(BodyNode):
                 self.unready = self.unready or fault
         if self.unready:
             self._halt(self.unready)
-        if self._arm_at_start and not self._homing.awaits_person:
+        if self._arm_at_start and not (self._homing and self._homing.awaits_person):
             self._try_to_arm()
+        self._update()
+        self.monitor.yielding = self._sharing.yielding
         self.monitor.check()
         self.tick()
         if not self.body.moving:
@@ -202,16 +223,18 @@ class Driver(BodyNode):
             if trouble := self.trouble():
                 raise trouble
             identity = self.link.identify()
+            if not self._homing:
+                self.base.check()
         except Fault as fault:
             self.node.get_logger().info(f"waiting to arm: {fault}", throttle_duration_sec=5.0)
             if time.monotonic() > self._arm_by:
                 self.on_stop(Fault(fault.reason, f"{fault.detail}; gave up arming"))
             return
         try:
-            if self.base.homed:
-                self.arm()
-            else:
+            if self._homing and not self.base.located:
                 self._homing.unasked(identity)
+            else:
+                self.arm()
         except Fault as fault:
             self.body.halt(fault)
 

@@ -49,8 +49,13 @@ class TopicLink(CmdVel):
         )
         if self._node.count_publishers(self._odom) > 1:
             raise Fault("second_base", f"more than one node publishes {self._odom}")
+
+    @property
+    def rival(self) -> Fault | None:
+        """What to say if another node has sent a command just now."""
         if time.monotonic() - self._overruled_at < OTHERS_QUIET:
-            raise Fault("second_controller", f"another node sends commands on {self.topic}")
+            return Fault("second_controller", f"another node sends commands on {self.topic}")
+        return None
 
     def check_reached(self) -> None:
         """Raise a fault until commands are sure to reach the base. Call this only at rest."""
@@ -93,6 +98,7 @@ class SerialLink(Whill):
     """A WHILL, with the same methods."""
 
     clock_offset = 0
+    rival: Fault | None = None
 
     def __init__(self, profile: Profile, on_odometry: OnOdometry) -> None:
         assert profile.port

@@ -9,6 +9,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import BatteryState, LaserScan
 from std_msgs.msg import Bool
 
+from table_robot.bases.profile import TF
 from table_robot.bases.real import RealBase
 from table_robot.protocol import contract
 from table_robot.ros.topics import LateSubscription
@@ -53,14 +54,26 @@ def report_hazards(base: RealBase, message: Any) -> None:
     base.on_hazards(names, lifted=WHEEL_DROP in kinds)
 
 
-def connect_sensors(node: Node, base: RealBase) -> dict[str, LateSubscription]:
-    """A subscription for each sensor that the profile names, by topic."""
+def connect_sensors(
+    node: Node, base: RealBase, before_scan: Callable[[str], None] | None = None
+) -> dict[str, LateSubscription]:
+    """A subscription for each sensor that the profile names, by topic.
+
+    `before_scan` is told the frame of each scan.
+    """
+
+    def on_scan(message: LaserScan) -> None:
+        if before_scan:
+            before_scan(message.header.frame_id)
+        sweep = message.time_increment * (len(message.ranges) - 1)
+        base.on_scan(_scan(message), _stamp(message), sweep)
+
     profile = base.profile
     wanted: dict[str, Callbacks] = {}
-    if profile.localiser:
+    if profile.localiser and profile.localiser.topic != TF:
         wanted[profile.localiser.topic] = _localiser(base)
     if profile.scan:
-        wanted[profile.scan.topic] = {LaserScan: lambda m: base.on_scan(_scan(m), _stamp(m))}
+        wanted[profile.scan.topic] = {LaserScan: on_scan}
     if profile.contact:
         wanted[profile.contact.topic] = _contact(node, base)
     if profile.hazards:

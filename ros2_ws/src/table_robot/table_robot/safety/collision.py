@@ -1,6 +1,7 @@
 """Whether a laser scan shows something in the robot's way, or shows too little to tell."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from table_robot.bases.base import LaserScan as LaserScan
 from table_robot.bases.base import Limits
 from table_robot.bases.profile import Scan
+from table_robot.geometry import wrap
 
 CLEARANCE = 0.02  # metres kept free ahead, past the stopping distance
 SWEEP = 0.2  # seconds that a scan's oldest beam may be older than the message
@@ -16,6 +18,13 @@ ENCLOSED = 0.7  # share of the other beams that return, in a room whose walls ar
 IN_RANGE = 5.0  # metres, past which a wall may fade whatever range the scanner states
 
 Points = NDArray[np.complex128]
+Sector = tuple[float, float]  # from one bearing anticlockwise to another
+
+
+def bearings_of(mounting: Scan, scan: LaserScan) -> NDArray[np.float64]:
+    """The direction of each beam, from straight ahead."""
+    angles = scan.angle_min + scan.angle_increment * np.arange(np.size(scan.ranges), dtype=float)
+    return mounting.yaw + (-angles if mounting.upside_down else angles)
 
 
 class Obstacles:
@@ -33,51 +42,71 @@ class Obstacles:
         self.complaint = ""
         if not math.isfinite(scan.angle_min + self._step) or (len(ranges) > 1 and not self._step):
             self.complaint, ranges = "its angles are not valid", ranges[:0]
+            scan = LaserScan(ranges, 0.0, 0.0)
         nearest = scan.range_min if scan.range_min > 0 else 1e-3
         farthest = scan.range_max if scan.range_max > nearest else math.inf
         self._in_range = min(IN_RANGE, 0.8 * farthest)
         self._distances = distances = np.where(np.isneginf(ranges), nearest, ranges)
-        self._angles = mounting.yaw + scan.angle_min + scan.angle_increment * np.arange(len(ranges))
-        self._answered = distances >= nearest
-        self._own = self._answered & (distances < mounting.min_range)
-        self._returns = returns = self._answered & ~self._own & (distances < farthest)
+        self._angles = bearings_of(mounting, scan)
+        self.own = (distances >= nearest) & (distances < mounting.min_range)  # the robot's parts
+        for low, high in mounting.blind:
+            self.own |= (self._angles - low) % math.tau <= (high - low) % math.tau
+        self._answered = self.own | (distances >= nearest)
+        self._returns = returns = self._answered & ~self.own & (distances < farthest)
         self.points: Points = self.origin + distances[returns] * np.exp(1j * self._angles[returns])
-        if not self.complaint and not (self._answered & ~self._own).any():
+        if not self.complaint and not (self._answered & ~self.own).any():
             self.complaint = "no beam has a return"
-        self._blind: dict[bool, float] = {}
+
+    @cached_property
+    def dark_sectors(self) -> list[Sector]:
+        """The wide gaps in the returns that no open space explains."""
+        distances, found = self._distances, []
+        for first, count in self._gaps(self._answered):
+            sides = distances.take([first - 1, first + count], mode="wrap")
+            others = len(distances) - self.own.sum() - count
+            enclosed = self._returns.sum() >= max(ENCLOSED * others, len(distances) / 3)
+            # With +inf, it has another word for open space.
+            if np.isposinf(distances).any() or (enclosed and not sides.max() >= self._in_range):
+                found.append((first, count))
+            elif (distances == 0).any():
+                failed = self._gaps(self.own | ~np.isnan(distances))
+                found += [gap for gap in failed if (gap[0] - first) % len(distances) < count]
+        return [self._sector(*gap) for gap in found]
+
+    @property
+    def out_of_view(self) -> list[Sector]:
+        """Where a scanner of less than a whole turn does not look."""
+        low, high = self._sector(0, len(self._angles))
+        return [] if self._is_round else [(high, low + math.tau)]
 
     def blind_sector(self, forwards: bool) -> float:
-        """The angle of a gap straight ahead or behind that no open space explains, or zero."""
-        if forwards not in self._blind:
-            self._blind[forwards] = self._find_blind_sector(0.0 if forwards else math.pi)
-        return self._blind[forwards]
+        """The angle of a dark sector straight ahead or behind, or zero."""
+        direction, spare = 0.0 if forwards else math.pi, AHEAD - self._step / 2
+        for low, high in self.dark_sectors:
+            if spare <= (direction - low) % math.tau <= high - low - spare:
+                return high - low
+        return 0.0
 
-    def _find_blind_sector(self, direction: float) -> float:
-        bearings, distances = (self._angles - direction) % math.tau, self._distances
-        gap, sides = self._gap(bearings, self._answered)
-        if not gap:
-            return 0.0
-        if np.isposinf(distances).any():  # it has another word for open space
-            return gap
-        others = len(bearings) - gap / self._step
-        enclosed = self._returns.sum() >= max(ENCLOSED * others, len(bearings) / 3)
-        if enclosed and distances[sides].max() < self._in_range:
-            return gap
-        return self._gap(bearings, ~np.isnan(distances))[0] if (distances == 0).any() else 0.0
+    @property
+    def _is_round(self) -> bool:
+        return (len(self._angles) + 2) * self._step >= math.tau - AHEAD
 
-    def _gap(
-        self, bearings: NDArray[np.float64], known: NDArray[np.bool_]
-    ) -> tuple[float, list[int]]:
-        """The angle of a wide gap in the known beams at bearing zero, and the beams beside it."""
+    def _gaps(self, known: NDArray[np.bool_]) -> list[tuple[int, int]]:
+        """The first beam, and the number of beams, of each wide run that is not known."""
         beams = np.flatnonzero(known)
         if not len(beams):
-            return 0.0, []
-        sides = beams[[bearings[beams].argmin(), bearings[beams].argmax()]].tolist()
-        left, right = bearings[sides]
-        width = float(((bearings < left) | (bearings > right)).sum() * self._step)
-        looks_there = np.minimum(bearings, math.tau - bearings).min() <= max(AHEAD, self._step)
-        wide = min(left, math.tau - right) >= AHEAD and width >= BLIND_SECTOR
-        return width if wide and looks_there else 0.0, sides
+            return []
+        ends = ([], [beams[0] + len(known)]) if self._is_round else ([-1], [len(known)])
+        beams = np.concatenate([ends[0], beams, ends[1]]).astype(int)
+        counts = np.diff(beams) - 1
+        wide = np.flatnonzero(counts * self._step >= BLIND_SECTOR)
+        return [(int(beams[run] + 1) % len(known), int(counts[run])) for run in wide]
+
+    def _sector(self, first: int, count: int) -> Sector:
+        angles, width = self._angles, count * self._step
+        clockwise = angles[-1] < angles[0]
+        low = float(angles[first]) + (self._step / 2 - width if clockwise else -self._step / 2)
+        return wrap(low), wrap(low) + width
 
 
 def in_the_way(points: Points, limits: Limits, linear: float, margin: float = 0.0) -> bool:

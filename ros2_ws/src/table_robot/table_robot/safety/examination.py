@@ -49,8 +49,8 @@ class Examination:
             limits = localiser.error / seen, localiser.yaw_error / seen
             self._tell(findings.stands_still("the localiser", fixes, *limits))
             self._tell(findings.scatter(fixes, localiser))
-        if base.scanner and base.scanner.obstacles:
-            self._tell(findings.view(base.scanner.obstacles, base.limits))
+        if base.scans and base.scans.obstacles:
+            self._tell(findings.view(base.scans.obstacles, base.limits))
         if base.contact and base.contact.heard:
             self._tell(findings.contact(base.contact.docked))
 

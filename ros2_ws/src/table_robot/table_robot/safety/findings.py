@@ -40,7 +40,7 @@ class Snapshot(NamedTuple):
     @classmethod
     def of(cls, base: RealBase) -> "Snapshot":
         """As things are now."""
-        tracker, seen = base.tracker, base.scanner and base.scanner.obstacles
+        tracker, seen = base.tracker, base.scans and base.scans.obstacles
         commanded, moved = ((h.travel, h.turn) for h in (tracker.commands, tracker.moves))
         points = seen.points if seen else None
         return cls(base.read().odometry, commanded, moved, tracker.fix, tracker.fixed_at, points)

@@ -1,7 +1,7 @@
 """Homing a real base, on a person's word or on the record of its last run."""
 
+from table_robot.bases.arena import ArenaBase
 from table_robot.bases.base import Fault
-from table_robot.bases.real import RealBase
 from table_robot.control.steps import is_at_rest
 from table_robot.geometry import Pose
 from table_robot.safety.last_run import BaseIdentity, LastRun
@@ -12,7 +12,7 @@ ADVICE = "put it at the start and home it (`h` in `bdpi teleop`), and it will ar
 class Homing:
     """Keeps the record true. Only a `new_run` may be homed unasked, and only once."""
 
-    def __init__(self, base: RealBase, start: Pose, new_run: bool) -> None:
+    def __init__(self, base: ArenaBase, start: Pose, new_run: bool) -> None:
         self._base, self._may_assume = base, new_run
         self._last_run = LastRun(base.profile, start)
         self._odometry = base.read().odometry
@@ -39,7 +39,7 @@ class Homing:
     def on_odometry(self) -> None:
         """Call this after each sample."""
         reading = self._base.read()
-        if self._base.homed and not is_at_rest(reading, self._base.limits):
+        if self._base.located and not is_at_rest(reading, self._base.limits):
             self._last_run.on_motion(reading.odometry.seen_from(self._odometry))
         self._odometry = reading.odometry
 
@@ -47,6 +47,6 @@ class Homing:
         """Record where a run that ends cleanly leaves the robot, unless that is unknown."""
         base, reading = self._base, self._base.read()
         fresh = now - reading.time < base.profile.stale_after
-        if not (unknown_because or (base.homed and fresh and is_at_rest(reading, base.limits))):
+        if not (unknown_because or (base.located and fresh and is_at_rest(reading, base.limits))):
             unknown_because = "the last run ended with the robot moving or lost"
         self._last_run.end(None if unknown_because else reading.pose, unknown_because)

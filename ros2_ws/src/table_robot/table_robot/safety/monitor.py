@@ -19,6 +19,7 @@ class SafetyMonitor:
         self._deadman = Deadman(clock)
         self._beats: dict[str, float] = {}  # when each of the last two agents was last heard
         self._answer = (0, 0, -math.inf)  # the newest: its step, its action and its time
+        self.yielding = False  # whether another controller has the base for now
         self.reset()
 
     def reset(self) -> None:
@@ -62,4 +63,5 @@ class SafetyMonitor:
         silence = 0.0 if self._heard_at is None else now - self._heard_at
         if silence > self._profile.agent_timeout and not body.fault:
             body.halt(Fault("lost_agent", f"the agent has been silent for {silence:.1f} s"))
-        body.hold(self.released or (body.going_back and silence > RELEASED_AFTER))
+        unwatched = body.going_back and silence > RELEASED_AFTER
+        body.hold(self.released or self.yielding or unwatched)

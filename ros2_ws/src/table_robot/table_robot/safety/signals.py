@@ -1,10 +1,12 @@
 """Judging what a base says of itself: its dock's contact signal, and its hazards."""
 
 import math
+from collections.abc import Iterable
 
 from table_robot.bases.base import Fault, Reading
 from table_robot.bases.profile import Contact
 from table_robot.safety.freshness import Freshness
+from table_robot.task.room_parts import RoomDock
 from table_robot.task.world import Dock
 
 REACH = 3  # tolerances from the dock, within which the body believes the signal
@@ -16,8 +18,8 @@ HAZARD_HELD = 0.5  # seconds, so that the briefest hazard is noticed
 class ContactCheck:
     """A signal may come only when it changes. One that is repeated must keep coming."""
 
-    def __init__(self, contact: Contact, dock: Dock) -> None:
-        self._contact, self._dock, self._freshness = contact, dock, Freshness()
+    def __init__(self, contact: Contact) -> None:
+        self._contact, self._freshness = contact, Freshness()
         self.docked: bool | None = False  # None if the messages do not tell
         self.heard = self._tells = self._repeats = self._on_elsewhere = False
         self._changed_at, self._longest_gap = math.inf, 0.0
@@ -50,13 +52,17 @@ class ContactCheck:
             why = complaint or "it has fallen silent"
             raise Fault("stale_contact", f"the signal on {self._contact.topic} is of no use: {why}")
 
-    def check_place(self, reading: Reading) -> None:
-        """Raise a fault if the robot nears the dock with a signal that was on all the way."""
+    def check_place(self, reading: Reading, docks: Iterable[Dock | RoomDock]) -> None:
+        """Raise a fault if the robot nears a dock with a signal that was on all the way."""
         if not self.docked:
             return
-        beyond = reading.pose.distance_to(self._dock.pose) - reading.uncertainty
-        beyond -= REACH * self._dock.tolerance
-        self._on_elsewhere |= beyond > self._dock.tolerance
+        gaps = (
+            (reading.pose.distance_to(dock.pose) - REACH * dock.tolerance, dock.tolerance)
+            for dock in docks
+        )
+        beyond, tolerance = min(gaps, default=(math.inf, 0.0))
+        beyond -= reading.uncertainty
+        self._on_elsewhere |= beyond > tolerance
         if self._on_elsewhere and beyond <= 0:
             raise Fault("stuck_contact", f"{self._contact.topic} said docked away from the dock")
 

@@ -5,11 +5,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from sensor_msgs.msg import LaserScan
 from std_srvs.srv import Trigger
 
 from table_robot.bases.base import CONTROL_PERIOD
@@ -19,24 +17,32 @@ from table_robot.process import namespaces
 from table_robot.protocol import contract, messages
 from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.ros.topics import ANY_PUBLISHER
-from table_sim.rehearsal.base import SCAN_PERIOD, RehearsedBase, Report
+from table_robot.task.file import Task
+from table_sim.rehearsal.arena import RehearsedArena
+from table_sim.rehearsal.base import RehearsedBase, Report
 from table_sim.rehearsal.chair import Chair
+from table_sim.rehearsal.sensor_topics import SensorTopics
 
-LOCALISER, TRUTH = "localiser", "truth"
+TRUTH = "truth"
 
 
 class Rehearsal(Shell):
-    """It also publishes a localiser's poses and, on `truth`, the true pose and the command."""
+    """It also publishes what the sensors say and, on `truth`, the true pose and the command."""
 
     def __init__(self, node: Node, options: RehearsalOptions) -> None:
         self._node, (profile, task) = node, load_base(options)
         self._claim = namespaces.claim("", namespaces.REHEARSAL)
         if not self._claim:
             raise ValueError("another rehearsal is running")
-        self._base = base = RehearsedBase(
-            profile, task, options, time.time() + options.clock_offset
-        )
-        self._began, self._start, self._crashed = time.monotonic(), task.start.pose, False
+        if isinstance(task, Task):
+            base: RehearsedBase = RehearsedArena(profile, task, options, 0.0)
+        else:
+            from table_sim.rehearsal.room import RehearsedRoom  # an arena needs no Numba
+
+            base = RehearsedRoom(profile, task, options, 0.0)
+        self._base, self._sensors = base, SensorTopics(node, profile, task, base.robot)
+        base.epoch = time.time() + options.clock_offset  # only now, as loading takes a while
+        self._began, self._crashed = time.monotonic(), False
         self._chair: Chair | None = None
         habits = profile.rehearsal
         if profile.port:
@@ -50,18 +56,15 @@ class Rehearsal(Shell):
             kind = TwistStamped if habits.stamped else Twist
             node.create_subscription(kind, profile.cmd_vel, self._on_command, qos)
             where = f"{profile.cmd_vel} and {profile.odom}"
-        topic = profile.localiser.topic if profile.localiser else LOCALISER
-        self._fixes = node.create_publisher(PoseStamped, topic, messages.RELIABLE)
-        self._scans = profile.scan and node.create_publisher(
-            LaserScan, profile.scan.topic, ANY_PUBLISHER
-        )
+        self._odom_frame = profile.frames.odom
         self._truth = node.create_publisher(Odometry, TRUTH, messages.RELIABLE)
         node.create_service(Trigger, "carry_to_start", self._carry_to_start)
         node.create_service(Trigger, "toggle_odometry", self._toggle_odometry)
         self._silent = False
         steady_timer(node, CONTROL_PERIOD / 4, self._keep_up)
         print(
-            f"posing as {options.base} on {where}; --localiser {self._fixes.topic_name}", flush=True
+            f"posing as {options.base} on {where}; --localiser {self._sensors.poses_topic}",
+            flush=True,
         )
 
     def close(self) -> None:
@@ -77,7 +80,7 @@ class Rehearsal(Shell):
         self._base.command(twist.linear.x, twist.angular.z, stamp)
 
     def _carry_to_start(self, _: Any, response: Any) -> Any:
-        self._base.carry_to(self._start)
+        self._base.carry_to(self._base.start())
         response.success = True
         return response
 
@@ -101,26 +104,18 @@ class Rehearsal(Shell):
             messages.write_odometry(truth, time.time_ns(), world.read().pose, *self._base.velocity)
             self._truth.publish(truth)
             if world.crashed and not self._crashed:
-                self._node.get_logger().error("the robot has fallen or hit a wall")
+                self._node.get_logger().error("the robot has fallen or hit something")
             self._crashed = world.crashed
 
     def _publish(self, report: Report) -> None:
-        stamp, fix = round(report.stamp * 1e9), PoseStamped()
-        fix.header.stamp, fix.header.frame_id = messages.stamp(stamp), "map"
-        messages.write_pose(fix.pose, report.fix)
-        self._fixes.publish(fix)
-        if self._scans and (scan := report.scan):
-            ranges = np.asarray(scan.ranges).tolist()
-            sweep = LaserScan(**scan._asdict() | {"ranges": ranges}, scan_time=SCAN_PERIOD)
-            sweep.angle_max = scan.angle_min + scan.angle_increment * (len(ranges) - 1)
-            sweep.header.stamp, sweep.header.frame_id = messages.stamp(stamp), "base_scan"
-            self._scans.publish(sweep)
+        stamp = round(report.stamp * 1e9)
+        self._sensors.publish(report)
         if self._silent:
             return
         if self._chair:
             self._chair.tell(report)
             return
-        message = messages.odometry_message("odom")
+        message = messages.odometry_message(self._odom_frame)
         messages.write_odometry(message, stamp, report.odometry, report.linear, report.angular)
         self._odom.publish(message)
 

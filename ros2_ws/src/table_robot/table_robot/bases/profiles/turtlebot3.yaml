@@ -6,3 +6,5 @@ odom: /odom
 odom_rate: 20
 scan: {topic: /scan, x: -0.032}
 rehearsal: {stamped: true, speed_step: 0.01}
+in_rooms:
+  limits: {max_speed: 0.22}  # the motors' own limit
