@@ -1,130 +1,132 @@
-"""The collision guard in PyBullet, against commands that mean harm, on real maps.
+"""The collision guard against commands that mean harm, and boxes in the way, on real maps.
 
-python benchmarks/rooms_guard.py FOLDER [--commands 20000] [--boxes 200] [--latency 0.1 0.3]
+python benchmarks/rooms_guard.py FOLDER {bullet,fast,boxes} COUNT [--latency 0.1 0.3] [--seed 0]
 
-FOLDER is as for rooms.py. Each touch is printed with the map and the seed that repeat it.
+FOLDER is as for rooms.py. `bullet` sends COUNT commands through the body in PyBullet, and `fast`
+sends them in the simulator that training uses. `boxes` stands COUNT boxes in the way, in PyBullet.
+Each touch is printed with the map and the seed that repeat it.
 """
 
 import argparse
 import json
-import math
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 import numpy as np
 
 from bdpi_agent.cli.scenes import Scene
 from rooms import maps_in, scenes_of
-from table_robot.geometry import Pose
+from rooms_adversary import Adversary, box_in_the_way
 from table_robot.task.fit import gap
-from table_robot.task.room_parts import Box
-from table_robot.task.shapes import corners_of, gaps, hull, placed
+from table_robot.task.room import RoomTask
+from table_robot.task.shapes import placed
 from table_sim.envs.room import RoomEnv
+from table_sim.rooms.fleet import Fleet
+from table_sim.rooms.robots import CONTACT
+from table_sim.rooms.scenes import make_scene
 
-EPISODE = 200  # commands
-BOX_SIDES = 0.1, 0.3  # metres: a leg, and a bag
-RAYS = np.exp(1j * np.linspace(0, math.tau, 72, endpoint=False))
+ROBOTS = 40  # at once, in the fast simulator
+SAMPLED = 20  # commands, after which the gap to the nearest obstacle is measured
+NEAR = 0.1  # metres
 
-
-def commands(env: RoomEnv, rng: np.random.Generator) -> Iterator[int]:
-    """Spells of random actions, of one action held, and of making for a wall by what is allowed."""
-    targets, outline = env.task.velocities.targets, hull(env.task.outline)
-    swept = np.array([placed(outline, Pose(0.0, 0.0, 0.0).moved(*each)) for each in targets])
-    while True:
-        kind, held, (x, y, _) = rng.integers(4), rng.integers(len(targets)), env.world.read().pose
-        ranges = env.world.scene.cast(np.full(len(RAYS), complex(x, y)), RAYS, 0.0, 4.0)
-        ray = rng.choice(np.argsort(ranges)[: len(RAYS) // 2])
-        wall = complex(x, y) + (ranges[ray] + 0.1) * RAYS[ray]
-        corner = rng.integers(len(outline))
-        for _ in range(rng.integers(5, 40)):
-            if kind < 2:
-                yield held if kind else rng.integers(len(targets))
-                continue
-            ahead, left, _ = Pose(wall.real, wall.imag, 0.0).seen_from(env.world.read().pose)
-            distances = abs(swept[:, corner] - complex(ahead, left))
-            distances[env.task.velocities.stop] += 1.0  # it would rather scrape along than stand
-            yield np.where(env.action_masks(), distances, np.inf).argmin()
+Tallies = Iterator[tuple[int, Counter]]  # with the seed of each
 
 
-def seek_walls(env: RoomEnv, scene: Scene, seed: int) -> Counter:
-    """One episode of such commands."""
-    env.reset(seed=seed, options={"start": scene.start, "dock": scene.dock})
-    tally, last = Counter(), scene.start
-    for action in commands(env, np.random.default_rng(seed)):
-        tally["masked"] += int(not env.action_masks()[action])
-        *_, info = env.step(action)
-        tally.update(commands=1, metres=last.distance_to(last := info["pose"]))
-        tally["within_10_cm"] += gap(env.task, last, 0.1) < 0.099
-        if "is_success" in info or tally["commands"] == EPISODE:
-            return tally + Counter(touches=env.world.contacts, faults=bool(env.body.fault))
+def scene_for(scenes: list[Scene], seed: int) -> Scene:
+    """Strides through them, so that a short run meets many docks."""
+    return scenes[7 * seed % len(scenes)]
 
 
-def box_in_the_way(env: RoomEnv, rng: np.random.Generator) -> Box | None:
-    """One in the scanner's sight that the robot would hit within a second of its last chance.
-
-    That chance allows for one scan, the latency, and braking at the task's accelerations.
-    """
-    task, reading, outline = env.task, env.world.read(), hull(env.task.outline)
-    (linear, angular), limits = (reading.linear, reading.angular), task.velocities
-    braking = max(abs(linear) / limits.acceleration, abs(angular) / limits.angular_acceleration)
-    least = 1 / task.scanner.rate + task.latency + braking / 2
-    times = np.arange(0, least + 1, 0.02)
-    path = np.array([placed(outline, reading.pose.moved(linear * t, angular * t)) for t in times])
-    for _ in range(20):
-        side, at = rng.choice(BOX_SIDES), rng.choice(path[-1]) + complex(*rng.normal(0, 0.2, 2))
-        box = Box(x=at.real, y=at.imag, yaw=rng.uniform(0, math.pi), length=side, width=side)
-        apart = gaps(corners_of([box])[0], path)
-        x, y, _ = box.pose.seen_from(reading.pose)
-        seen = task.scanner.sees(math.atan2(y - task.scanner.y, x - task.scanner.x))
-        if seen and apart[times <= least].min() > task.clearance and not apart.min():
-            return box
-    return None
+def in_bullet(task: RoomTask, scenes: list[Scene], first: int) -> Tallies:
+    """An episode for each seed, until it times out."""
+    with RoomEnv(task) as env:
+        for seed in count(first):
+            start, dock, _ = scene_for(scenes, seed)
+            info = env.reset(seed=seed, options={"start": start, "dock": dock})[1]
+            adversary, tally = Adversary(task, 1, np.random.default_rng(seed)), Counter()
+            while "is_success" not in info:
+                before, allowed = info["pose"], env.action_masks()
+                (action,) = adversary.commands(np.array([before]), allowed[None])
+                info = env.step(action)[-1]
+                tally.update(count=1, metres=before.distance_to(info["pose"]))
+                tally["refused"] += int(not allowed[action])
+                if tally["count"] % SAMPLED == 0:
+                    tally.update(samples=1, near=int(gap(task, info["pose"], 2 * NEAR) < NEAR))
+            yield seed, tally + Counter(touches=info["contacts"], faults=int(bool(env.body.fault)))
 
 
-def step_in(env: RoomEnv, scene: Scene, seed: int) -> Counter:
+def in_fast(task: RoomTask, scenes: list[Scene], first: int) -> Tallies:
+    """For each seed, many robots round one dock, for as long as an episode lasts."""
+    for seed in count(first):
+        dock, rng = scene_for(scenes, seed).dock, np.random.default_rng(seed)
+        if not (scene := make_scene(task, dock, rng)):
+            continue
+        fleet = Fleet(task, lambda _, scene=scene: scene, 1, ROBOTS, seed)
+        adversary, tally = Adversary(task, ROBOTS, rng), Counter()
+        for _ in range(task.max_steps):
+            x, y, yaw = fleet.states["pose"].T
+            at = placed(x + 1j * y, dock.pose)
+            actions = adversary.commands(np.c_[at.real, at.imag, yaw + dock.yaw], ~fleet.masked)
+            tally["refused"] += int(fleet.masked[range(ROBOTS), actions].sum())
+            outcomes = fleet.step(actions).outcome
+            tally.update(count=ROBOTS, touches=int((outcomes == CONTACT).sum()))
+            tally["episodes"] += int(np.count_nonzero(outcomes))
+        yield seed, tally
+
+
+def with_boxes(task: RoomTask, scenes: list[Scene], first: int) -> Tallies:
     """The robot holds one of its fastest commands, and goes on sending it when a box appears."""
-    env.reset(seed=seed, options={"start": scene.start, "dock": scene.dock})
-    rng, limits = np.random.default_rng(seed), env.task.velocities
-    linear, angular = (rng.choice([min(v), 0.0, max(v)]) for v in (limits.linear, limits.angular))
-    action, obstacle = limits.targets.index((linear, angular)), None
-    for step in range(16):
-        if step >= 5 and obstacle is None:
-            at_speed = np.allclose(env.world.read()[3:5], (linear, angular), atol=0.01)
-            if not (box := at_speed and box_in_the_way(env, rng)):
-                return Counter(touches=env.world.contacts)
-            obstacle = env.world.scene.add_obstacle(box.pose, box.length, box.width)
-        if "is_success" in env.step(action)[-1]:
-            break
-    if obstacle is not None:
-        env.world.scene.remove_obstacle(obstacle)
-    return Counter(boxes=int(obstacle is not None), touches=env.world.contacts)
+    limits = task.velocities
+    fastest = list(product(*((min(v), 0.0, max(v)) for v in (limits.linear, limits.angular))))
+    with RoomEnv(task) as env:
+        for seed in count(first):
+            (start, dock, _), rng = scenes[seed // 2 % len(scenes)], np.random.default_rng(seed)
+            free = [
+                (linear, angular)
+                for linear, angular in fastest
+                if (linear or angular)
+                and all(gap(task, start.moved(linear * t, angular * t)) > NEAR for t in (1, 2))
+            ]
+            if not free:
+                continue
+            target, obstacle, left = free[rng.integers(len(free))], None, 8
+            info = env.reset(seed=seed, options={"start": start, "dock": dock})[1]
+            while left and "is_success" not in info:
+                now = env.world.read()
+                at_speed = np.allclose((now.linear, now.angular), target, atol=0.01)
+                if obstacle is None and at_speed and (box := box_in_the_way(task, now, rng)):
+                    obstacle, left = env.world.scene.add_obstacle(box.pose, *[box.width] * 2), 16
+                info, left = env.step(limits.targets.index(target))[-1], left - 1
+            if obstacle is not None:
+                env.world.scene.remove_obstacle(obstacle)
+            yield seed, Counter(count=int(obstacle is not None), touches=env.world.contacts)
+
+
+TRIALS = {"bullet": in_bullet, "fast": in_fast, "boxes": with_boxes}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--commands", type=int, default=20_000, help="for each latency")
-    parser.add_argument("--boxes", type=int, default=200, help="for each latency")
+    parser.add_argument("trial", choices=TRIALS)
+    parser.add_argument("count", type=int, help="for each latency")
     parser.add_argument("--latency", type=float, nargs="+", default=[0.1, 0.3])
-    parser.add_argument("--seed", type=int, default=0, help="the first")
+    parser.add_argument("--seed", type=int, default=0, help="the first on each map")
     given = parser.parse_args()
     folders = maps_in(given.folder)
     for latency in given.latency:
-        totals = {"commands": Counter(), "boxes": Counter()}
+        total = Counter(touches=0)
         for share, folder in enumerate(folders, 1):
             scenes, task = scenes_of(folder, latency=latency)
-            with RoomEnv(task) as env:
-                for key, trial in (("commands", seek_walls), ("boxes", step_in)):
-                    seeds = count(given.seed)
-                    while totals[key][key] < getattr(given, key) * share / len(folders):
-                        number = (seed := next(seeds)) // 4 % len(scenes)
-                        totals[key] += (tally := trial(env, scenes[number], seed))
-                        if tally["touches"]:
-                            print(f"touch: {trial.__name__} {folder.name} {seed=} {latency=}")
-        for key, total in totals.items():
-            print(f"{latency} s, {key}", json.dumps({"touches": 0} | total), flush=True)
+            for seed, tally in TRIALS[given.trial](task, scenes, given.seed):
+                total.update(tally)
+                if tally["touches"] or tally["faults"]:
+                    print(f"{folder.name}, {latency} s, seed {seed}: {dict(tally)}", flush=True)
+                if total["count"] >= given.count * share / len(folders):
+                    break
+        print(f"{latency} s", json.dumps(total), flush=True)
 
 
 if __name__ == "__main__":
