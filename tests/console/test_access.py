@@ -1,7 +1,6 @@
 """Who can move the robot through the console, tried on the real simulator and console nodes."""
 
 import asyncio
-import sys
 import time
 from urllib.parse import urlsplit
 
@@ -10,14 +9,13 @@ import psutil
 import pytest
 
 pytest.importorskip("rclpy")
+pytest.importorskip("playwright")
 
 from std_msgs.msg import Int64MultiArray
 
 from browser import ADDRESS
 from helpers.processes import wait_for
 from helpers.states import watch_state
-
-CONSOLE = sys.executable, "-m", "bdpi_agent.console.node"
 
 
 async def frame_with(stream, wanted):
@@ -34,7 +32,7 @@ async def ask(stream, verb, seen=None):
 
 def test_only_a_fresh_request_from_the_page_at_its_secret_address_counts(processes, probe):
     processes.node("simulator", realtime=True)
-    console = processes.start(*CONSOLE)
+    console = processes.node("console")
     address = wait_for(lambda: ADDRESS.search(console.out))[1]
     origin, _, secret = address.removesuffix("/").rpartition("/")
     port, state = urlsplit(address).port, watch_state(probe, "sim")
@@ -81,7 +79,5 @@ def test_only_a_fresh_request_from_the_page_at_its_secret_address_counts(process
     published = dict(probe.node.get_publisher_names_and_types_by_node("console", "/sim"))
     assert "/sim/motion/command" in published and not {"/sim/deadman", "/sim/joy"} & set(published)
 
-    second = processes.start(
-        *CONSOLE, "--ros-args", "-r", "__ns:=/b", "-p", f"console_port:={port}"
-    )
+    second = processes.node("console", "b", console_port=port)
     assert f"console_port {port}: Address already in use" in second.ends_with(2).err

@@ -40,7 +40,7 @@ def test_the_path_breaks_where_the_robot_was_carried_and_does_not_grow():
         board.extend_path(2, step / 10, reach=0.5)
     path = board.news(known)["path"]
     assert path["anew"] and len(path["points"]) == LONGEST_PATH
-    board.clear_path()
+    board.set_path([], reach=0.5)
     assert board.news(known)["path"] == {"anew": True, "points": []}
 
 
@@ -67,6 +67,13 @@ def test_the_map_is_drawn_cell_for_cell_and_framed_by_its_free_floor():
     assert np.allclose(bounds, [[1 - 2.1, 2.4], [1 - 0.9, 6.6]])
 
 
+def test_a_passing_status_stands_for_a_second_but_a_stop_shows_at_once():
+    headline, guard = status.Headline(), status.HOLDS["guard"]
+    offers = [(status.EXPLORING, 0), (guard, 0.5), (guard, 1), (status.SILENT, 1.1)]
+    shown = [headline.offer(*offer) for offer in offers]
+    assert shown == [status.EXPLORING, status.EXPLORING, guard, status.SILENT]
+
+
 @pytest.mark.parametrize(
     ("state", "activity", "title"),
     [
@@ -82,4 +89,4 @@ def test_the_map_is_drawn_cell_for_cell_and_framed_by_its_free_floor():
 )
 def test_the_status_gives_the_weightiest_reason(state, activity, title):
     body = BodyState(**{"server": "one", "armed": True, "activity": "docking"} | state)
-    assert status.of_body(body, activity and {"activity": activity}).title == title
+    assert status.of_body(body, activity or "").title == title

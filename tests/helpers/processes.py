@@ -12,6 +12,7 @@ MODULES = {
     "agent": "bdpi_agent.ros.node",
     "simulator": "table_sim.node",
     "driver": "table_robot.ros.driver_node",
+    "console": "bdpi_agent.console.node",
     "rehearsal": "table_sim.rehearsal.node",
 }
 

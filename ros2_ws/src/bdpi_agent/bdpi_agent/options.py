@@ -259,6 +259,7 @@ class PlaybackOptions(BagOptions, NodeOptions):
         None, "Marks the places where this model's policy would have chosen another action."
     )
     gui: bool = same_as(SimulatorOptions, "gui")
+    console: bool = same_as(ConsoleOptions, "console")
 
 
 @dataclass(frozen=True, kw_only=True)

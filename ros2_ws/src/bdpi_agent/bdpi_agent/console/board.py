@@ -4,6 +4,7 @@ import itertools
 import math
 import threading
 from collections import deque
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from table_robot.task.file import AnyTask
@@ -20,7 +21,7 @@ class Board:
     def __init__(self) -> None:
         self.parts: dict[str, Any] = {}
         self.task: AnyTask | None = None  # the one in force
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._path: deque[Point | None] = deque(maxlen=LONGEST_PATH)  # None breaks the line
         self._points = 0  # that the path has ever had
 
@@ -39,11 +40,13 @@ class Board:
                 self._path.extend(points)
                 self._points += len(points)
 
-    def clear_path(self) -> None:
+    def set_path(self, poses: Iterable[Sequence[float]], reach: float) -> None:
         """Every reader then finds that it has missed points, and begins anew."""
         with self._lock:
             self._path.clear()
             self._points += 1
+            for x, y, *_ in poses:
+                self.extend_path(x, y, reach)
 
     def news(self, known: dict[str, Any]) -> dict[str, Any]:
         """What has changed for the reader who keeps `known`, which starts empty."""

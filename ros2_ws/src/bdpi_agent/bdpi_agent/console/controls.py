@@ -13,15 +13,11 @@ from pydantic import Field
 from bdpi_agent.console import editing
 from bdpi_agent.console.board import Board
 from bdpi_agent.console.keys import Direction
-from bdpi_agent.console.remote import NO_ANSWER, SERVICES, BodyRemote, ReplayRemote
+from bdpi_agent.console.remote import MOTIONS, NO_ANSWER, SERVICES, BodyRemote, ReplayRemote
 from table_robot.settings.validation import Strict, validate
 
 STALE_AFTER = 3.0  # seconds from the frame that a page had seen when it asked
 STOP_AGAIN, STOP_WITHIN = 0.25, 2.0  # seconds
-
-
-class _Name(Strict):
-    name: str = Field(max_length=256)
 
 
 class _Pace(Strict):
@@ -106,11 +102,15 @@ class BodyControls(Controls):
                 if self._stopped_at > seen:  # that Stop may have overtaken it
                     await self._disarm()
             return ""
-        if verb in ("dock", "teach"):
-            return await self._remote.ask(verb, validate(_Name, args).name)
+        name = str(args.pop("name", ""))
         if verb == "edit":
             args = validate(editing.Draft, args).content()
-        return await self._remote.ask(verb, args=args)
+        try:
+            return await self._remote.ask(verb, name, args)
+        except ValueError:
+            if verb in MOTIONS and self._stopped_at > seen:  # it is no news that Stop has ended it
+                return ""
+            raise
 
 
 class ReplayControls(Controls):
@@ -130,7 +130,6 @@ class ReplayControls(Controls):
     async def _do(self, verb: str, args: dict[str, Any], seen: float) -> str:
         if verb == "seek":
             self._remote.seek(validate(_Seek, args).seconds)
-            self._board.clear_path()
         else:
             self._remote.play(validate(_Pace, args).pace)
         return ""

@@ -6,10 +6,11 @@ from rclpy.node import Node
 
 from bdpi_agent.console.board import Board
 from bdpi_agent.console.controls import BodyControls, ReplayControls
+from bdpi_agent.console.live import LiveWatcher
+from bdpi_agent.console.recorded import ReplayWatcher
 from bdpi_agent.console.remote import BodyRemote, ReplayRemote
 from bdpi_agent.console.server import Server
 from bdpi_agent.console.stream import FRAME_PERIOD
-from bdpi_agent.console.watching import Watcher
 from bdpi_agent.options import ConsoleOptions
 from table_robot.ros.process import Shell, run_node, steady_timer
 
@@ -19,7 +20,7 @@ class Console(Shell):
 
     def __init__(self, node: Node, options: ConsoleOptions) -> None:
         self._board, replay = Board(), node.get_namespace().startswith("/replay")
-        self._watcher = Watcher(node, self._board, replay)
+        self._watcher = (ReplayWatcher if replay else LiveWatcher)(node, self._board)
         self._remote = None if replay else BodyRemote(node)
         controls = (
             BodyControls(self._board, self._remote)

@@ -42,8 +42,11 @@ class _Line:
         if self.waiting and not self._under_way:
             words, future = self.waiting.popleft()
             if future.set_running_or_notify_cancel():
-                self._under_way = future
-                self._client.ask(*words)
+                try:
+                    self._client.ask(*words)
+                    self._under_way = future
+                except ValueError as error:  # such as a name that is too long
+                    future.set_exception(error)
 
 
 class BodyRemote:
@@ -65,11 +68,8 @@ class BodyRemote:
 
     async def call(self, service: str, seconds: float = ANSWER_WITHIN) -> None:
         """Call a service at once, without waiting for ROS's thread. A refusal is a `ValueError`."""
-        client, loop, answered = (
-            self._services[service],
-            asyncio.get_running_loop(),
-            asyncio.Event(),
-        )
+        client = self._services[service]
+        loop, answered = asyncio.get_running_loop(), asyncio.Event()
         call = client.call_async(Trigger.Request())
         call.add_done_callback(lambda _: loop.call_soon_threadsafe(answered.set))
         try:
@@ -82,11 +82,11 @@ class BodyRemote:
         if not call.result().success:
             raise ValueError(call.result().message)
 
-    async def ask(self, verb: str, dock: str = "", args: dict[str, Any] | None = None) -> str:
+    async def ask(self, verb: str, dock: str, args: dict[str, Any]) -> str:
         """Make a request, and return the body's words once it is done."""
         future: Future[Request] = Future()
         line = self._motions if verb in MOTIONS else self._others
-        line.waiting.append(((verb, dock, args or {}), future))
+        line.waiting.append(((verb, dock, args), future))
         request = await asyncio.wrap_future(future)
         if request.error and request.error not in NO_NEWS:
             raise ValueError(request.detail)

@@ -6,6 +6,7 @@ import re
 import struct
 import sys
 import time
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ from bdpi_agent.bags.playback import BURST, Playback
 from bdpi_agent.bags.policy_comparison import compare_policy
 from bdpi_agent.options import PlaybackOptions
 from bdpi_agent.ros.markers import markers
-from bdpi_agent.ros.topics import MARKERS, POSITION, SEEK, SPEED
+from bdpi_agent.ros.topics import MARKERS, POSITION, SEEK, SPEED, TRAIL
 from bdpi_agent.runs.folders import stored_task
 from bdpi_agent.runs.models import find_model
 from table_robot.geometry import Pose
@@ -96,7 +97,7 @@ class Replay(Shell):
             ),
             "",
         )
-        self._names = {MARKERS, POSITION, SEEK, SPEED}
+        self._names = {MARKERS, POSITION, SEEK, SPEED, TRAIL}
         if task and task is not bag.task:  # in place of any that was recorded
             self._names.add(contract.TASK)
             told = node.create_publisher(String, contract.TASK, LATCHED)
@@ -106,6 +107,7 @@ class Replay(Shell):
         }
         self._markers = node.create_publisher(MarkerArray, MARKERS, RELIABLE)
         self._position = node.create_publisher(Float64MultiArray, POSITION, RELIABLE)
+        self._trail = node.create_publisher(Float64MultiArray, TRAIL, RELIABLE)
         self._valid_poses = np.r_[0, np.cumsum(bag.track.valid)]  # by odometry messages played
         self._world: Any = None
         if task and options.gui:
@@ -152,15 +154,22 @@ class Replay(Shell):
             self._show()
             print(f"played {self._played:,} messages in {self._node.get_namespace()}", flush=True)
             self._ends_at = time.monotonic() + DELIVERY
-        elif time.monotonic() > self._ends_at and not self._node.count_publishers(SEEK):
-            self.done = True
+        elif time.monotonic() > self._ends_at:
+            self.done = not (self._options.console or self._node.count_publishers(SEEK))
 
     def _publish_position(self) -> None:
         if self._position.get_subscription_count():
             playback = self._playback
             seconds = min(playback.position, playback.duration)
-            data = [seconds, playback.duration, float(playback.speed), *map(float, self._origin)]
+            data = [seconds, playback.duration, float(playback.speed)]
             self._position.publish(Float64MultiArray(data=data))
+        if self._trail.get_subscription_count():
+            self._trail.publish(Float64MultiArray(data=[*chain(*self._recent_poses(every=2))]))
+
+    def _recent_poses(self, every: int) -> list[Pose]:
+        passed = self._playback.passed[self._bag.odom_topic or ""]
+        recent = self._bag.track.poses[: self._valid_poses[: passed + 1][-1]][-LONGEST_TRAIL:]
+        return [Pose(*pose).seen_from(self._origin) for pose in recent[::-every][::-1].tolist()]
 
     def _publish(self, topic: Topic, data: bytes) -> None:
         self._played += 1
@@ -169,9 +178,7 @@ class Replay(Shell):
             self._publishers[topic.name, topic.type].publish(data)
 
     def _show(self) -> None:
-        passed = self._playback.passed[self._bag.odom_topic or ""]
-        recent = self._bag.track.poses[: self._valid_poses[: passed + 1][-1]][-LONGEST_TRAIL:]
-        trail = [Pose(*pose).seen_from(self._origin) for pose in recent[::-10][::-1].tolist()]
+        trail = self._recent_poses(every=10)
         if self._markers.get_subscription_count():
             self._markers.publish(markers(self._task, trail, self._disputed))
         if self._world and trail:

@@ -1,55 +1,61 @@
 // Homing, arming, docking, undocking and teaching.
 
-import { byId, html, setAttribute, setText } from "./dom.js";
+import { byId, html, setText } from "./dom.js";
 import { command } from "./link.js";
 import { notify } from "./notice.js";
 import { state, watch } from "./store.js";
 
 const DONE = { home: "The robot is homed.", reset_stops: "The stops are reset." };
-const card = byId("commands"), teach = byId("teach");
+const arming = byId("arming"), docks = byId("docks"), teach = byId("teach");
 
-// A button that is `disabled` would lose the focus.
-for (const button of card.querySelectorAll("button[value]")) {
+for (const button of document.querySelectorAll(":is(#arming, #requests) > button")) {
   button.onclick = async () => {
-    if (button.getAttribute("aria-disabled") === "true") return;
     const { ok } = await command(button.value);
     if (ok && DONE[button.value]) notify(DONE[button.value]);
   };
 }
 
-watch(["armed"], ({ armed }) => {
-  for (const verb of ["arm", "home"]) setAttribute(card.querySelector(`[value=${verb}]`), "aria-disabled", armed);
-  setText(card.querySelector("[value=arm]"), armed ? "Armed" : "Arm");
+watch(["armed", "can", "connected"], ({ armed, can, connected }) => {
+  const hidden = armed || !connected || !can.includes("arm");
+  if (hidden && arming.contains(document.activeElement)) byId("stop").focus();
+  arming.hidden = hidden;
 });
 
-function dockRow({ name }) {
-  const button = html("button", { "aria-label": `Dock at ${name}` }, "Dock");
+// One of the two stands there at a time.
+watch(["busy", "can"], ({ busy, can }) => {
+  const [undock, cancel] = byId("requests").querySelectorAll(":scope > button");
+  undock.hidden = busy || !can.includes("undock");
+  cancel.hidden = !busy || !can.includes("cancel");
+});
+
+function dockButton({ name }) {
+  const button = html("button", { value: name, "aria-label": `Dock at ${name}` }, name);
   button.onclick = () => command("dock", { name });
-  return html("li", {}, html("span", { class: "name", title: name }, name), html("span", { class: "note" }), button);
+  return button;
 }
 
-watch(["world", "can"], ({ world, can }) => {
-  byId("docks").replaceChildren(...(can.includes("dock") ? world.docks.map(dockRow) : []));
-});
+watch(["world"], ({ world }) => docks.replaceChildren(...(world.docks ?? []).map(dockButton)));
 
-watch(["world", "can", "goal", "docked"], ({ world, goal, docked }) => {
-  byId("docks").querySelectorAll(".note").forEach((note, number) => {
-    const { name } = world.docks[number];
-    setText(note, name === docked ? "Docked here" : name === goal ? "On its way" : "");
-    note.dataset.tone = name === docked ? "good" : "active";
-  });
+watch(["world", "can", "goal", "docked"], ({ can, goal, docked }) => {
+  for (const button of docks.children) {
+    button.classList.toggle("docked", button.value === docked);
+    button.classList.toggle("goal", button.value === goal);
+  }
+  const none = !docks.childElementCount, serves = can.includes("teach");
+  setText(byId("commands-title"), serves ? "Dock at" : "Practise at");
+  setText(byId("commands-note"), none ? "Teach a dock, or add one to the map" : "");
 });
 
 teach.onsubmit = async (event) => {
   event.preventDefault();
-  const name = teach.elements.name.value.trim();
+  const [name, charger] = [teach.elements.name.value.trim(), teach.elements.charger.value];
   const known = state.world.docks.some((dock) => dock.name === name);
   if (known && teach.dataset.warned !== name) {
     teach.dataset.warned = name;
-    return notify(`There is a dock called ${name}. Press Teach again to move it here.`, "fault");
+    return notify(`There is a dock called ${name}. Press Teach again to move it here.`, "held");
   }
   delete teach.dataset.warned;
-  if ((await command("teach", { name })).ok) {
+  if ((await command("teach", charger ? { name, charger } : { name })).ok) {
     notify(`This place is now the dock ${name}.`);
     teach.reset();
   }

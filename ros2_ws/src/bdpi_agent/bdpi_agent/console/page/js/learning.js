@@ -4,7 +4,8 @@ import { byId, count, percent, setText, svg } from "./dom.js";
 import { watch } from "./store.js";
 import { roundUp } from "./viewport.js";
 
-const LEFT = 34, RIGHT = 326, TOP = 6, BOTTOM = 112; // the plot, within the picture
+const RECENT = 10; // episodes
+const LEFT = 38, RIGHT = 326, TOP = 6, BOTTOM = 112; // the plot, within the picture
 
 function duration(seconds) {
   if (typeof seconds !== "number") return "–";
@@ -23,12 +24,18 @@ watch(["run"], ({ run }) => {
   setText(byId("episodes"), count(run.episodes));
   setText(byId("docked"), `Docked ${run.episodes ? percent(run.docking_rate) : ""}`);
   setText(byId("unaided"), `Unaided ${run.episodes ? percent(run.unaided_rate) : ""}`);
-  setText(byId("recent"), run.episodes ? `of the last ${Math.min(run.episodes, 10)}` : "");
+  setText(byId("recent"), run.episodes ? `of the last ${Math.min(run.episodes, RECENT)}` : "");
 });
 
+/** Each point as the mean of about the last ten episodes. One point may stand for several. */
+function smoothed(values, episodes) {
+  const width = Math.max(Math.round((RECENT * values.length) / Math.max(episodes, values.length)), 1);
+  return values.map((_, n) => values.slice(Math.max(n + 1 - width, 0), n + 1)).map((some) => some.reduce((a, b) => a + b) / some.length);
+}
+
 watch(["curve"], ({ curve, run }) => {
-  const steps = curve?.steps ?? [];
-  const tick = roundUp(Math.max(steps.at(-1) ?? 0, 100) / 5), ticks = Math.ceil(Math.max(steps.at(-1) ?? 0, 100) / tick);
+  const steps = curve?.steps ?? [], most = Math.max(steps.at(-1) ?? 0, 1000);
+  const tick = roundUp(most / 5), ticks = Math.ceil(most / tick);
   const x = (step) => (LEFT + ((RIGHT - LEFT) * step) / (tick * ticks)).toFixed(1);
   const y = (share) => (BOTTOM - (BOTTOM - TOP) * share).toFixed(1);
   const text = (left, top, anchor, words) => svg("text", { x: left, y: top, dy: 3.5, "text-anchor": anchor }, words);
@@ -41,7 +48,8 @@ watch(["curve"], ({ curve, run }) => {
   if (run?.solved_at) parts.push(svg("path", { class: "solved", d: `M${x(run.solved_at)} ${TOP}V${BOTTOM}` }));
   if (!steps.length) parts.push(text((LEFT + RIGHT) / 2, y(0.75), "middle", "No episode has ended yet"));
   for (const key of steps.length ? ["docking_rate", "unaided_rate"] : []) {
-    parts.push(svg("path", { class: key, d: `M${steps.map((step, n) => `${x(step)} ${y(curve[key][n])}`).join("L")}h0` }));
+    const shares = smoothed(curve[key], run?.episodes ?? 0);
+    parts.push(svg("path", { class: key, d: `M${steps.map((step, n) => `${x(step)} ${y(shares[n])}`).join("L")}h0` }));
   }
   byId("curve").replaceChildren(...parts);
 });

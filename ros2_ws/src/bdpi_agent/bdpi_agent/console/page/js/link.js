@@ -9,7 +9,7 @@ const LOST_AFTER = 700; // ms without a frame
 const GIVE_UP_AFTER = 3000; // ms, after which a silent socket is replaced
 const RETRY_AFTER = 400; // ms
 
-let socket = null;
+let socket = null, watchdog = null;
 let heardAt = performance.now();
 let seen = 0;
 let keys = [0, 0];
@@ -44,6 +44,7 @@ export function steer(ahead, left) {
 
 /** Stop goes by the stream and by a request of its own, so that neither can hold it up. */
 export async function stop() {
+  if (state.ended) return;
   send({ verb: "stop" });
   const answer = await fetch("stop", { method: "POST", keepalive: true, signal: AbortSignal.timeout(3000) })
     .then((response) => response.json())
@@ -61,6 +62,14 @@ function receive(event) {
   [seen, heardAt] = [at, performance.now()];
   send({ keys, next: true });
   update(state.connected ? parts : { ...parts, connected: true, expired: false });
+  if (parts.ended) end();
+}
+
+/** The secret ends with its run, so there is nothing to come back to. */
+function end() {
+  clearInterval(watchdog);
+  socket.onclose = null;
+  update({ connected: false, mode: "watch", can: [] });
 }
 
 async function reconnect() {
@@ -85,7 +94,7 @@ function connect() {
 
 export function open() {
   connect();
-  setInterval(() => {
+  watchdog = setInterval(() => {
     const silence = performance.now() - heardAt;
     if (silence > LOST_AFTER && state.connected) update({ connected: false });
     if (silence > GIVE_UP_AFTER && socket) reconnect();

@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 
-const SECONDS = { good: 4, fault: 10 };
+const SECONDS = { good: 4, held: 10, fault: 10 };
 let timer;
 
 export function notify(text, tone = "good") {

@@ -15,6 +15,9 @@ function clock(seconds) {
   return `${minutes}:${two(whole % 60)}`;
 }
 
+/** Nobody can follow or steer a simulation that runs flat out. */
+export const slowDown = () => state.pace === null && command("pace", { pace: 1 });
+
 watch(["paces"], ({ paces }) => {
   byId("pace").replaceChildren(...paces.map((pace) => {
     const button = html("button", { value: pace }, NAMES[pace] ?? `${pace}×`);

@@ -3,6 +3,7 @@
 import { byId, setText } from "./dom.js";
 import { movable } from "./dragging.js";
 import { command } from "./link.js";
+import { slowDown } from "./playback.js";
 import { extent, grip, put, silhouette } from "./shapes.js";
 import { state, watch } from "./store.js";
 
@@ -25,7 +26,10 @@ const carrying = {
   change: (values) => carry({ ...(carried ?? here()), ...values }),
   cancel: () => carry(null),
   drop() {
-    if (carried) command("place", carried);
+    if (carried) {
+      slowDown();
+      command("place", carried);
+    }
     carry(null);
   },
   stride: 0.05,
@@ -42,10 +46,12 @@ watch(["world"], ({ world: { outline } }) => {
 
 watch(["pose"], ({ pose }) => {
   robot.style.display = pose ? "" : "none";
-  if (!pose) return;
-  put(robot, here());
-  const [linear, angular] = pose.slice(3).map((speed) => (Math.abs(speed) < 0.005 ? 0 : speed).toFixed(2));
-  setText(byId("speed"), `${linear} m/s · ${angular} rad/s`);
+  if (pose) put(robot, here());
+});
+
+watch(["velocity"], ({ velocity }) => {
+  const [linear, angular] = velocity.map((speed) => (speed < 0 ? `−${(-speed).toFixed(2)}` : `\u2007${Math.abs(speed).toFixed(2)}`));
+  setText(byId("speed"), `${linear} m/s ${angular} rad/s`);
 });
 
 watch(["can", "mode"], ({ can, mode }) => {

@@ -1,16 +1,18 @@
 // Which part of the map is in view: panning, zooming, the grid and the scale bar.
 
 import { byId, setAttribute, setText } from "./dom.js";
+import { extent } from "./shapes.js";
 import { state, watch } from "./store.js";
 
 const LEAST_SCALE = 0.5, MOST_SCALE = 4000; // pixels in a metre
 const BORDER = 28; // pixels round everything
+const ROBOT = 40; // pixels in the length of a robot that is followed, at least
 const GRID = 48; // pixels between two lines, at least
 const map = byId("map");
 const view = { x: 0, y: 0, scale: 100 }; // the middle of the window, in metres
 const fingers = new Map();
-let size = { width: 1, height: 1 };
-let bounds = [[-2, -2], [2, 2]];
+let size = byId("window").getBoundingClientRect();
+let bounds = null;
 let showsAll = true, follows = false;
 
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -30,6 +32,11 @@ export function roundUp(value) {
   return power * [1, 2, 5, 10].find((factor) => factor * power >= value);
 }
 
+function legibleScale() {
+  const { front, rear } = extent(state.world.outline);
+  return ROBOT / (front - rear);
+}
+
 function drawGrid() {
   const step = roundUp(GRID / view.scale);
   const [dx, dy] = [size.width / view.scale / 2, size.height / view.scale / 2];
@@ -43,7 +50,7 @@ function drawGrid() {
 }
 
 function draw() {
-  if (showsAll) {
+  if (showsAll && bounds) {
     const [[left, low], [right, high]] = bounds;
     const scale = Math.min((size.width - 2 * BORDER) / (right - left), (size.height - 2 * BORDER) / (high - low));
     Object.assign(view, { x: (left + right) / 2, y: (low + high) / 2, scale: Math.max(scale, LEAST_SCALE) });
@@ -107,6 +114,7 @@ byId("zoom-all").onclick = () => {
 };
 byId("follow").onclick = () => {
   [showsAll, follows] = [false, !follows];
+  if (follows) view.scale = Math.max(view.scale, legibleScale());
   draw();
 };
 
@@ -115,10 +123,15 @@ new ResizeObserver(([entry]) => {
   draw();
 }).observe(byId("window"));
 
+// The first view of a task shows all of it, unless the robot would then be a speck.
 watch(["world"], ({ world }) => {
-  bounds = world.bounds ?? bounds;
-  if (!world.bounds) [showsAll, follows] = [false, true];
-  else if (!state.pose) [showsAll, follows] = [true, false];
+  const first = !bounds;
+  bounds = world.bounds;
+  if (bounds && first) [showsAll, follows] = [true, false];
   draw();
+  if (first && (!bounds || view.scale < legibleScale() / 4)) {
+    [showsAll, follows, view.scale] = [false, true, legibleScale()];
+    draw();
+  }
 });
 watch(["pose"], () => follows && draw());
