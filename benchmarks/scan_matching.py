@@ -35,12 +35,12 @@ BANDS = {"within 0.3 m": (0, 0.3), "0.3 to 1 m": (0.3, 1), "1 to 2.5 m": (1, 2.5
 CHAIR = 0.45
 POINT = {"outline": ((0.01, 0), (0, 0.01), (0, -0.01))}
 rng = np.random.default_rng(0)
-errors, seconds = defaultdict(list), []
+errors, misled, seconds = defaultdict(list), defaultdict(list), []
 
 
 def score(row: str, matcher: ScanMatcher, view: View, truth: Pose) -> None:
     began = time.process_time()
-    match = matcher.match(view, Pose(*(truth + rng.uniform(-0.3, 0.3, 3))))
+    match = matcher.acquire(view, Pose(*(truth + rng.uniform(-0.3, 0.3, 3))))
     seconds.append(time.process_time() - began)
     error = match.pose.distance_to(truth) * 1e3, abs(wrap(match.pose.yaw - truth.yaw))
     errors[row].append((math.nan, math.nan) if match.doubt else error)
@@ -57,6 +57,17 @@ def bags(folder: Path) -> None:
                 score(
                     f"{name}, {band}", matcher, scan.view, scan.odometry.seen_from(place.odometry)
                 )
+        if len(stops := places(scans, KEPT_SCANS)) > 1:
+            two_views(name, scans, stops[0][0], stops[1][0])
+
+
+def two_views(name: str, scans, first, second) -> None:
+    """Without odometry's drift: a scan's pose by way of one view, against that by another."""
+    one, other = ScanMatcher(first.view), ScanMatcher(second.view)
+    between = one.match(second.view, second.odometry.seen_from(first.odometry)).pose
+    for scan in scans:
+        by_first = one.match(scan.view, scan.odometry.seen_from(first.odometry)).pose
+        score(f"{name}, by two views", other, scan.view, by_first.seen_from(between))
 
 
 def view_from(task, base: SimulatedBase, pose: Pose) -> View:
@@ -112,6 +123,9 @@ def simulated(label: str, task, trials: int) -> None:
             pose = draw(task, dock.pose, near, far)
             view = view_with_box(task, base, pose, draw_box(task, dock.pose, pose))
             score(f"{label}, {band}", matcher, view, pose.seen_from(dock.pose))
+            if pose.distance_to(dock.pose) > 1:  # and is wrongly taken to stand in the dock
+                match = matcher.acquire(view, Pose(0, 0, 0))
+                misled[label].append(not match.doubt)
     base.close()
 
 
@@ -142,5 +156,7 @@ if __name__ == "__main__":
         mm, rad = np.percentile(trusted, [50, 95, 100], axis=0).T
         figures = ", ".join(f"{v:.1f}" for v in mm), ", ".join(f"{v:.3f}" for v in rad)
         print(f"| {row} | {len(trusted)} of {len(values)} | {figures[0]} | {figures[1]} |")
+    for label, trusted in misled.items():
+        print(f"{label}: {sum(trusted)} of {len(trusted)} scans from elsewhere pass for the dock")
     median, most = np.percentile(seconds, [50, 99]) * 1e3
-    print(f"A match takes {median:.1f} ms of CPU, and {most:.1f} ms at the 99th percentile.")
+    print(f"A first match takes {median:.1f} ms of CPU, and {most:.1f} ms at the 99th percentile.")

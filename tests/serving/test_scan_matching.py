@@ -68,6 +68,14 @@ def test_a_scan_from_another_place_is_not_trusted(pupil):
         assert "does not recognise" in robot.doubt
 
 
+def test_a_hall_that_looks_alike_from_both_ends_does_not_confirm_a_localiser_turned_round(pupil):
+    robot, dock = taught(pupil, "bedroom", "hall")
+    robot.finder.forget()
+    truth, believed = dock.then(Pose(-1.32, 0.68, 3.12)), dock.then(Pose(0.12, 0.18, 0))
+    robot.locate(truth, believed.seen_from(truth))
+    assert "fits better in another place" in robot.doubt
+
+
 def test_a_dock_whose_surroundings_are_hidden_falls_into_doubt_until_they_show_again(pupil):
     robot, dock = taught(pupil, "charger", "charger")
     robot.locate(dock)

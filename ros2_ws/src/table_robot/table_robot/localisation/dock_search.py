@@ -52,7 +52,9 @@ class DockSearch:
         guess, self._refined = guess.seen_from(self.pose), (self._refined + 1) % SEARCH_EVERY
         if widely:
             match = self._sure_match(view, guess)
-        elif self.confirmed and self._refined and not self.misses:
+        elif not self.confirmed:
+            match = self._matcher.acquire(view, guess)
+        elif self._refined and not self.misses:
             match = self._matcher.refine(view, guess)
         else:
             match = self._matcher.match(view, guess)

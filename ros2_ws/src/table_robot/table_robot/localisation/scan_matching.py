@@ -17,16 +17,16 @@ from table_robot.localisation.views import View, thinned
 from table_robot.safety.collision import Points
 from table_robot.task.shapes import placed
 
-NEARBY = Window(0.45, 0.44)
+NEARBY, TURNED = Window(0.45, 0.44), Window(2.0, 0.08)
 SPACING = 0.02  # metres between the stored view's points, at least
 NEIGHBOURS, PATCH = 7, 0.07  # that give a point's normal; metres within which they lie
 FLAT = 0.22  # a patch's thickness over its length
 SCALES = 0.12, 0.08, 0.05, 0.035, 0.035, 0.035  # metres at which a residual's weight is zero
 CLOSE, EMPTY = 0.04, 0.08  # metres: a point lies on a surface, or in empty space before it
 FEWEST_POINTS = 40
-LEAST_AGREEMENT = 0.7
+LEAST_AGREEMENT, FLAWLESS = 0.7, 0.97
 FEWEST_HOLDING = 4.0  # beams' worth of surface, in the direction that is held least
-RIVAL, HALF_RIVAL = 0.85, 0.5  # shares of the best score
+BETTER, RIVAL, HALF_RIVAL = 1.1, 0.85, 0.5  # shares of the best score
 STRAYS = 5  # contradicting beams that noise explains
 SAME = 0.05  # metres or radians within which two candidates are one
 
@@ -96,6 +96,19 @@ class ScanMatcher:
         if not best.doubt and any(other.rivals(best) for other in matches):
             return best._replace(doubt="the scan fits in more than one place")
         return best
+
+    def acquire(self, scan: View, guess: Pose) -> Match:
+        """The same for a first sighting. A room may look much alike when it is turned round."""
+        match = self.match(scan, guess)
+        if match.doubt or match.agreement > FLAWLESS:
+            return match
+        for quarters in range(4):
+            turned = match.pose.moved(0.0, quarters * math.pi / 2)
+            for peak in self._field.peaks(scan.points, turned, TURNED)[:1]:
+                other = self._align(scan, peak, SCALES)
+                if other.score > BETTER * match.score and not alike(other.pose, match.pose, SAME):
+                    return match._replace(doubt="the scan fits better in another place")
+        return match
 
     def refine(self, scan: View, guess: Pose) -> Match:
         """The same without the search, for a guess that is right to a few centimetres."""
