@@ -16,11 +16,14 @@ endif
 # Another environment's mark would keep the wheels in this one from finding their libraries.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: demo install test lint bench
+.PHONY: demo park install test lint bench
 
 demo: .venv/.demo
 	$(BIN)/bdpi sim --steps $(DEMO_STEPS) --run-dir $(DEMO_RUN) $(ARGS)
 	$(BIN)/bdpi eval $(DEMO_RUN) --episodes 20
+
+park: .venv/.demo
+	$(BIN)/bdpi sim --task bedroom --model wheelchair_lidar --no-learn --realtime --console $(ARGS)
 
 install: .venv/.full
 

@@ -14,6 +14,7 @@ from table_robot.settings.validation import Strict
 
 REPEAT_EVERY = 0.1  # seconds
 LONGEST = 1_000_000  # characters
+NOT_SERVING = "start the robot with --serve and a task in a room"
 
 
 class Error(str, Enum):
@@ -49,7 +50,7 @@ class Request:
 
     id: str = ""
     dock: str = ""
-    phase: str = "planning"  # then waiting, docking, leaving or done
+    phase: str = "planning"  # or waiting, docking, leaving or done
     error: str = ""  # the value of an `Error`
     detail: str = ""
     tries: int = 0

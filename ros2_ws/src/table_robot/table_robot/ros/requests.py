@@ -10,7 +10,7 @@ from std_msgs.msg import String
 
 from table_robot.bases.base import Fault
 from table_robot.protocol import contract, messages
-from table_robot.protocol.requests import LONGEST, Ask, Error, Request
+from table_robot.protocol.requests import LONGEST, NOT_SERVING, Ask, Error, Request
 from table_robot.settings.validation import explain
 
 MISSED = 10  # repeats, after which a client is taken to be gone
@@ -85,4 +85,4 @@ class Requests:
 
 
 def _not_serving(_: Ask) -> Request:
-    return Request().end(Error.NOT_SERVING, "start the robot with --serve and a task in a room")
+    return Request().end(Error.NOT_SERVING, NOT_SERVING)
