@@ -16,10 +16,12 @@ DEEP = QoSProfile(depth=1000, durability=messages.LATCHED.durability)
 
 
 class Probe:
-    def __init__(self, domain, name="probe"):
+    def __init__(self, domain, name="probe", namespace=None):
         self._context = rclpy.Context()
         self._context.init(args=[], domain_id=domain, initialize_logging=False)
-        self.node = rclpy.create_node(name, context=self._context, enable_rosout=False)
+        self.node = rclpy.create_node(
+            name, namespace=namespace, context=self._context, enable_rosout=False
+        )
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._spinning = True

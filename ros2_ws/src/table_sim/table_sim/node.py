@@ -8,6 +8,7 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
 from table_robot.bases.base import CONTROL_PERIOD, Reading
+from table_robot.bases.profile import Frames
 from table_robot.control.common import TAKEOVER, BodySettings
 from table_robot.nav2.database import DockDatabase
 from table_robot.options import SimulatorOptions
@@ -20,6 +21,8 @@ from table_robot.settings.validation import Strict, validate
 from table_robot.task.file import Task, load_task
 from table_robot.task.room import RoomTask
 from table_robot.task.world import Place
+from table_sim.physics.robots import ROBOTS
+from table_sim.scene_topics import SceneTopics
 from table_sim.simulations import ArenaSimulation, RoomSimulation
 
 IDLE_PERIOD = 0.2  # seconds between two messages on `/clock` while time stands still
@@ -48,7 +51,9 @@ class Simulator(BodyNode):
         self.world = self._simulation.world
         self._epoch = time.time_ns()  # so that no two starts share a stamp
         super().__init__(node, self._simulation.body, self._stamp)
-        self._time = Clock()
+        self._time, self._scene = Clock(), None
+        if isinstance(task, RoomTask):  # its transforms keep to the namespace, apart from a robot's
+            self._scene = SceneTopics(node, task, ROBOTS[task.robot], task.scanner, Frames(), "")
         self._clock = messages.publisher(node, Clock, "/clock")
         self._timer = steady_timer(node, IDLE_PERIOD, self._on_timer)
         self._set_pace(options.pace)
@@ -127,6 +132,8 @@ class Simulator(BodyNode):
         self._time.clock = messages.stamp(self._stamp())
         self._clock.publish(self._time)
         self.publish_odometry(reading)
+        if self._scene:
+            self._scene.place(self._stamp(), reading.odometry)
 
 
 def main() -> int:

@@ -50,11 +50,12 @@ class SceneTopics:
 
     def place(self, stamp: int, pose: Pose) -> None:
         """Publish the pose of a robot whose odometry is exact."""
-        frames = self._frames
-        self.broadcaster.send(
-            transforms.planar(frames.map, frames.odom, stamp, Pose(0.0, 0.0, 0.0)),
-            transforms.planar(frames.odom, frames.base, stamp, pose),
-        )
+        if transforms.INSTALLED:
+            frames = self._frames
+            self.broadcaster.send(
+                transforms.planar(frames.map, frames.odom, stamp, Pose(0.0, 0.0, 0.0)),
+                transforms.planar(frames.odom, frames.base, stamp, pose),
+            )
 
 
 def map_message(grid: OccupancyMap, frame: str) -> OccupancyGrid:

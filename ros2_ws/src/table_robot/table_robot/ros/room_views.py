@@ -27,16 +27,17 @@ class RoomViews:
         self._route = messages.publisher(node, Path, contract.ROUTE)
         self._results_scan = messages.publisher(node, LaserScan, contract.MOTION_SCAN)
         self._scanner = messages.publisher(node, PoseStamped, contract.MOTION_SCANNER)
-        self._sent: PlacedScan | None = None
+        self._newest: PlacedScan | None = None
         self._sent_at = 0.0
 
     def publish_scan(self) -> None:
         """The newest scan, unless this topic is where it came from."""
-        taken, now = self._body.scan, time.monotonic()
-        if taken and taken is not self._sent and now - self._sent_at > SCAN_EVERY:
-            self._sent, self._sent_at = taken, now
-            heard = (each.topic_name for each in self._node.subscriptions)
-            if self._scan.get_subscription_count() and self._scan.topic_name not in heard:
+        if not (taken := self._body.scan) or taken is self._newest:
+            return
+        self._newest, now = taken, time.monotonic()
+        if now - self._sent_at > SCAN_EVERY and self._scan.get_subscription_count():
+            self._sent_at = now
+            if all(each.topic_name != self._scan.topic_name for each in self._node.subscriptions):
                 self._scan.publish(messages.scan_message(self._stamp(), taken.scan))
 
     def publish_results_scan(self, stamp: int) -> None:
