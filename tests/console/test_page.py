@@ -42,9 +42,9 @@ def test_a_run_is_watched_steered_and_stopped_across_a_lost_connection(processes
     results = probe.results("sim")
     drag(page, robot_at(page), (0.3, 0.7))
     page.mouse.up()
-    until_drawn(page, lambda: math.dist(robot_at(page), (0.3, 0.7)) < 0.02)
-    button(page, "10×").click()
-    wait_for(lambda: starts_near(results, (0.3, 0.7)) and state().pace == 10)
+    wait_for(lambda: starts_near(results, (0.3, 0.7)) and state().pace == 1)
+    button(page, "4×").click()
+    wait_for(lambda: state().pace == 4)
 
     page.keyboard.press("Space")  # the focus is on another button
     shows(page, "Stopped")

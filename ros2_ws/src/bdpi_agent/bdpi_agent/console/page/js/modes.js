@@ -1,7 +1,7 @@
 // Watching, taking over or editing, and which controls this kind of run has.
 
 import { byId, press, setText } from "./dom.js";
-import { slowDown } from "./playback.js";
+import { toRealPace } from "./playback.js";
 import { update, watch } from "./store.js";
 
 const modes = byId("modes");
@@ -20,7 +20,7 @@ function hint({ mode, can, armed, pace, pose, world }) {
 for (const button of modes.children) {
   button.onclick = () => {
     update({ mode: button.value });
-    if (button.value === "drive") slowDown();
+    if (button.value === "drive") toRealPace();
   };
 }
 

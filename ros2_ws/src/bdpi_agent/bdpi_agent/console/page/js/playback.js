@@ -15,8 +15,8 @@ function clock(seconds) {
   return `${minutes}:${two(whole % 60)}`;
 }
 
-/** Nobody can follow or steer a simulation that runs flat out. */
-export const slowDown = () => state.pace === null && command("pace", { pace: 1 });
+/** Nobody can follow or steer a simulation that runs flat out, or stands still. */
+export const toRealPace = () => state.pace || command("pace", { pace: 1 });
 
 watch(["paces"], ({ paces }) => {
   byId("pace").replaceChildren(...paces.map((pace) => {

@@ -3,7 +3,7 @@
 import { byId, setText } from "./dom.js";
 import { movable } from "./dragging.js";
 import { command } from "./link.js";
-import { slowDown } from "./playback.js";
+import { toRealPace } from "./playback.js";
 import { extent, grip, put, silhouette } from "./shapes.js";
 import { state, watch } from "./store.js";
 
@@ -27,7 +27,7 @@ const carrying = {
   cancel: () => carry(null),
   drop() {
     if (carried) {
-      slowDown();
+      toRealPace();
       command("place", carried);
     }
     carry(null);
