@@ -17,8 +17,10 @@ from table_sim.rooms.robots import CONTACT, DOCKED, RUNNING, TIMEOUT, Variation
 
 SCENES, ROBOTS_EACH = 32, 8
 ROLLOUT = 32  # steps of each robot in a round
-PATIENCE, NEAR_SHARE = 1.5, 0.25
-EPSILON, LONGEST_HOLD = 0.02, 4  # the chance of a random action, and the steps that it is held
+ROUND = SCENES * ROBOTS_EACH * ROLLOUT
+FILL, FILLED = 4, 4 * ROUND  # steps that learning waits for: for each update so far, and at most
+PATIENCE, NEAR_SHARE, CLOSED_SHARE = 1.5, 0.25, 0.08
+EPSILON, LONGEST_HOLD = 0.1, 4  # the chance of a random action, and the steps that it is held
 RECENT = 2_000  # episodes
 
 
@@ -33,8 +35,8 @@ class RoomTrainer:
         seed: int,
         threads: int = 1,
         variation: Variation = Variation(),  # noqa: B008
-        steps_per_update: int = 128,
-        fleets: int = 8,
+        steps_per_update: int = 32,
+        fleets: int = 4,
     ) -> None:
         self.learner, self._steps_per_update = learner, steps_per_update
         learner.on_trial = False
@@ -43,33 +45,48 @@ class RoomTrainer:
         self._rngs = [np.random.default_rng(each) for each in seeds[:fleets]]
         self._fleets = [
             Fleet(
-                task, source, SCENES // fleets, ROBOTS_EACH, each, variation, PATIENCE, NEAR_SHARE
+                task,
+                source,
+                SCENES // fleets,
+                ROBOTS_EACH,
+                each,
+                variation,
+                PATIENCE,
+                NEAR_SHARE,
+                CLOSED_SHARE,
             )
             for each in seeds[fleets:]
         ]
         self.rounds = self.steps = 0
+        self._collected: list[Array] = []
         self.endings: deque[tuple[int, float]] = deque(maxlen=RECENT)  # outcomes and seconds
 
     def run_round(self) -> None:
-        """Update on the experience so far, collect more meanwhile, and then remember that."""
-        learner, count = self.learner, SCENES * ROBOTS_EACH * ROLLOUT
+        """Learn from the rounds so far, and collect more experience meanwhile."""
+        learner = self.learner
         policy = partial(learner.probabilities_of, learner.policy)
-        updates = self._pool.submit(self._update, count // self._steps_per_update)
+        updates = self._pool.submit(self._learn, self._collected)
         rollouts = [self._pool.submit(self._collect, n, policy) for n in range(len(self._fleets))]
-        collected = [rollout.result() for rollout in rollouts]
-        updates.result()
-        for steps, endings in collected:
-            learner.remember(steps)
+        self._collected = []
+        for steps, endings in (rollout.result() for rollout in rollouts):
+            self._collected.append(steps)
             self.endings += endings
-        self.rounds, self.steps = self.rounds + 1, self.steps + count
+        updates.result()
+        self.rounds, self.steps = self.rounds + 1, self.steps + ROUND
 
     def close(self) -> None:
         """End the threads."""
         self._pool.shutdown()
 
-    def _update(self, count: int) -> None:
-        for _ in range(count):
-            self.learner.update()
+    def _learn(self, collected: list[Array]) -> None:
+        for steps in collected:
+            self.learner.remember(steps)
+        # Trained networks would forget much on the little experience of the first rounds.
+        if len(self.learner.replay) >= min(
+            self.learner.age * FILL, FILLED, self.learner.replay.capacity
+        ):
+            for _ in range(ROUND // self._steps_per_update):
+                self.learner.update()
 
     def _collect(self, number: int, policy: Callable[[Array, Array], Array]) -> tuple[Array, Any]:
         fleet, rng, learner = self._fleets[number], self._rngs[number], self.learner

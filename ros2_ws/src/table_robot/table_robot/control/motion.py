@@ -110,7 +110,10 @@ class GuardedMotion:
         measured = Velocity(reading.linear, reading.angular)
         in_flight = self._ramp.in_flight(self._clock(), self._base.limits.latency)
         pose, odometry, commanded = reading.pose, reading.odometry, self._ramp.velocity
-        return RobotState(pose, odometry, measured, commanded, in_flight, reading.uncertainty)
+        expected = self._ramp.sent_at(self._clock() - self._base.limits.latency)
+        return RobotState(
+            pose, odometry, measured, commanded, in_flight, reading.uncertainty, expected
+        )
 
     def look(self) -> None:
         """Take in the scans that have come."""

@@ -8,19 +8,18 @@ import numpy as np
 
 from table_robot.control.velocities import Velocity
 from table_robot.geometry import Pose
-from table_robot.navigation import costmap, observation, route
+from table_robot.navigation import costmap, drift, observation, route
 from table_robot.navigation.follower import follow
-from table_robot.navigation.kernels import FAR, Array, Triple
+from table_robot.navigation.kernels import FAR, Array, Pair, Triple
 from table_robot.navigation.lattice import Field, no_route
 from table_robot.navigation.planner import Planner
-from table_robot.navigation.robot_model import Goal, RobotModel
+from table_robot.navigation.robot_model import Goal, Motion, RobotModel
 from table_robot.safety import guard, scan_memory
 from table_robot.safety.collision import LaserScan
-from table_robot.safety.guard import GRACE, Motion
 from table_robot.safety.scan_memory import BEARINGS, ScannerModel
 from table_robot.task.room import START_RANGE, RoomTask
 from table_robot.task.room_parts import RoomDock, Scanner
-from table_robot.task.room_spaces import NAMES
+from table_robot.task.room_spaces import GRACE, NAMES
 
 __all__ = ["GRACE", "Navigator", "Percept", "RobotState"]
 
@@ -41,6 +40,7 @@ class RobotState(NamedTuple):
     commanded: Velocity
     in_flight: Pose  # commanded, but not yet shown by odometry
     uncertainty: float = 0.0  # metres by which `pose` may be wrong; the task's boxes grow by it
+    expected: Velocity = Velocity()  # the command that `measured` should now show
 
 
 class Percept(NamedTuple):
@@ -58,6 +58,7 @@ class Navigator:
         self._robot = RobotModel.of(task)
         self._scanner = ScannerModel.of(scanner, self._robot)
         self._memory = np.zeros(1, scan_memory.MEMORY).view(np.recarray)
+        self._drift_sums = np.zeros(drift.SUMS)
         self._margin, self._uncertainty = task.clearance, 0.0
         self._planner: Planner | None = None
         self._next_planner: Planner | None = None
@@ -80,6 +81,7 @@ class Navigator:
         twin.follow(state, twin.sense(state).masked)
         twin.reward(state, state, twin.allows(0, state, 0.1))
         twin.route(STILL)
+        twin.way_out()
 
     def forget(self) -> None:
         """Drop all that the scans have shown: the robot was moved, or its odometry jumped."""
@@ -129,6 +131,8 @@ class Navigator:
 
     def sense(self, state: RobotState) -> Percept:
         """Call it once a step."""
+        velocities = _pair(state.expected), _pair(state.measured)
+        drift.update_drift(self._robot, self._drift_sums, *velocities)
         motion, points = self._surroundings(state)
         if self._planner:
             if self._unmapped:
@@ -208,8 +212,10 @@ class Navigator:
         return _plain(pose.seen_from(self._dock.pose))
 
     def _motion(self, state: RobotState) -> Motion:
-        measured, commanded = ((float(v), float(w)) for v, w in (state.measured, state.commanded))
-        return Motion(self._local(state.pose), _plain(state.in_flight), measured, commanded)
+        veer = drift.drift_of(self._robot, self._drift_sums)
+        in_flight = drift.drifted(_plain(state.in_flight), veer)
+        velocities = _pair(state.measured), _pair(state.commanded)
+        return Motion(self._local(state.pose), in_flight, *velocities, veer)
 
     def _surroundings(self, state: RobotState) -> tuple[Motion, Array]:
         if not self._boxes_round or state.pose.distance_to(self._boxes_round) > BOXES_WITHIN:
@@ -226,3 +232,7 @@ class Navigator:
 
 def _plain(pose: Pose) -> Triple:
     return float(pose.x), float(pose.y), float(pose.yaw)
+
+
+def _pair(velocity: Velocity) -> Pair:
+    return float(velocity.linear), float(velocity.angular)

@@ -37,6 +37,10 @@ class VelocityRamp:
             self._sent.popleft()
         return self.velocity
 
+    def sent_at(self, time: float) -> Velocity:
+        """The velocity that was commanded then."""
+        return next((sent for at, sent in reversed(self._sent) if at < time - 1e-6), Velocity())
+
     def in_flight(self, now: float, latency: float) -> Pose:
         """The motion that was commanded in the last `latency` seconds, from where it began."""
         pose, end = Pose(0.0, 0.0, 0.0), now

@@ -3,12 +3,11 @@
 It drives the robot out of a dock, and is what the policy is measured against. It never docks.
 """
 
-from table_robot.navigation.kernels import FAR, Array, compiled, is_docked, then
+from table_robot.navigation.kernels import FAR, Array, compiled, is_docked
 from table_robot.navigation.lattice import Field
 from table_robot.navigation.observation import stopping_pose
-from table_robot.navigation.robot_model import Goal, RobotModel, resting_pose
+from table_robot.navigation.robot_model import Goal, Motion, RobotModel, resting_pose
 from table_robot.navigation.route import seconds_to_go
-from table_robot.safety.guard import Motion
 
 HORIZONS = 1, 2, 4  # in periods
 HASTE = 0.3  # what a second of a horizon costs
@@ -21,14 +20,14 @@ def follow(robot: RobotModel, goal: Goal, field: Field, motion: Motion, masked: 
     x, y, yaw = stopping_pose(robot, motion)
     if is_docked(x, y, yaw, 0.9 * goal.tolerance, 0.9 * goal.yaw_tolerance, 0.9 * goal.reach):
         return robot.stop
-    start, velocity = then(motion.pose, motion.in_flight), motion.commanded
+    velocity = motion.commanded
     changes, best, lowest = (robot.acceleration, robot.angular_acceleration), robot.stop, FAR
     for action in range(len(masked)):
         target = robot.targets[action, 0], robot.targets[action, 1]
         if masked[action] or (action == robot.stop and velocity == (0.0, 0.0)):
             continue
         for periods in HORIZONS:
-            x, y, yaw = end = resting_pose(start, velocity, target, periods * robot.period, changes)
+            x, y, yaw = end = resting_pose(motion, target, periods * robot.period, changes)
             cost = seconds_to_go(field.ticks, end) + HASTE * periods * robot.period
             cost += STEADINESS * abs(target[1] - velocity[1]) / changes[1]
             cost -= is_docked(

@@ -19,20 +19,21 @@ from table_robot.navigation.kernels import (
     f32,
     is_docked,
     seen_from,
-    then,
     turns,
 )
 from table_robot.navigation.lattice import Field
-from table_robot.navigation.robot_model import Goal, RobotModel, resting_pose
+from table_robot.navigation.robot_model import Goal, Motion, RobotModel, resting_pose
 from table_robot.navigation.route import seconds_to_go, trace
-from table_robot.safety.guard import GAP, GRACE, LEEWAY, Motion, X, Y, mask_actions
+from table_robot.safety.guard import GAP, LEEWAY, X, Y, mask_actions
 from table_robot.task import room_spaces
-from table_robot.task.room_spaces import BOUND, PROBE_TIMES, SECTORS, WAYPOINTS
+from table_robot.task.room_spaces import BOUND, GRACE, PROBE_TIMES, SECTORS, WAYPOINTS
 
 PROBES = tuple(room_spaces.PROBES)
 NEAR = 0.15  # metres: the gap at which a sector's input is zero
-DOCKED, OFF_CENTRE = 3.0, 1.5  # the reward for docking, and what is lost at the tolerance's edge
-LINEAR_EFFORT, ANGULAR_EFFORT = 0.25, 0.6  # seconds lost by a second at the highest acceleration
+CENTRED, OFF_CENTRE = 2.5, 1.5  # for aiming at the dock's middle, and what its edge loses of that
+DOCKED = 1.5  # for coming to rest there
+LINEAR_EFFORT, ANGULAR_EFFORT = 0.25, 0.8  # seconds lost by a second at the highest acceleration
+IDLE = 0.5  # seconds lost by a step of standing where there is a route, or of moving where none is
 MOST_PROGRESS = 1.0  # seconds in one step
 
 
@@ -40,9 +41,7 @@ MOST_PROGRESS = 1.0  # seconds in one step
 def stopping_pose(robot: RobotModel, motion: Motion) -> Triple:
     """Where the robot would come to rest, in the goal's frame."""
     changes = robot.acceleration, robot.angular_acceleration
-    return resting_pose(
-        then(motion.pose, motion.in_flight), motion.commanded, (0.0, 0.0), 0.0, changes
-    )
+    return resting_pose(motion, (0.0, 0.0), 0.0, changes)
 
 
 @compiled
@@ -69,6 +68,7 @@ def sense(
         BOUND * angular / robot.turn_speed,
         BOUND * (measured[0] - linear) / top,
         BOUND * (measured[1] - angular) / robot.turn_speed,
+        BOUND * motion.drift * top / robot.turn_speed * 3,
         _squash(ahead / 1.0),
         _squash(left / 1.0),
         math.cos(yaw),
@@ -97,20 +97,29 @@ def reward(
     robot: RobotModel, goal: Goal, field: Field, before: Motion, after: Motion, docked: bool
 ) -> float:
     """In seconds: those gained on the route less those spent, less discomfort, and for docking."""
-    was = seconds_to_go(field.ticks, stopping_pose(robot, before))
-    progress = was - seconds_to_go(field.ticks, stopping_pose(robot, after))
-    total = min(max(progress, -MOST_PROGRESS), MOST_PROGRESS) - robot.period
+    start, end = stopping_pose(robot, before), stopping_pose(robot, after)
+    was = seconds_to_go(field.ticks, start)
+    progress = min(max(was - seconds_to_go(field.ticks, end), -MOST_PROGRESS), MOST_PROGRESS)
+    total = progress - robot.period + _fit(goal, end) - _fit(goal, start) + DOCKED * docked
     total -= LINEAR_EFFORT * _effort(
         before.commanded[0], after.commanded[0], (robot.acceleration, robot.period)
     )
     total -= ANGULAR_EFFORT * _effort(
         before.commanded[1], after.commanded[1], (robot.angular_acceleration, robot.period)
     )
-    if docked:
-        x, y, yaw = after.pose
-        error = max(math.hypot(x, y) / goal.tolerance, abs(yaw) / goal.yaw_tolerance)
-        total += DOCKED - OFF_CENTRE * min(error, 1.0)
-    return total
+    if was >= FAR:
+        return total - IDLE * (after.commanded != (0.0, 0.0))
+    standing = before.commanded == (0.0, 0.0) and after.commanded == (0.0, 0.0)
+    return total - IDLE * (standing and not _fit(goal, end))
+
+
+@compiled
+def _fit(goal: Goal, pose: Triple) -> float:
+    """What it is worth to be about to stop at this pose: nothing, unless it is in the dock."""
+    x, y, yaw = pose
+    error = max(math.hypot(x, y) / goal.tolerance, abs(yaw) / goal.yaw_tolerance)
+    inside = is_docked(x, y, yaw, goal.tolerance, goal.yaw_tolerance, goal.reach)
+    return (CENTRED - OFF_CENTRE * error) if inside else 0.0
 
 
 @compiled

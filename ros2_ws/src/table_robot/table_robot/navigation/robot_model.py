@@ -1,11 +1,20 @@
 """A room task's robot and goal, as plain numbers for compiled code."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from table_robot.navigation.kernels import FAR, Array, Pair, Triple, approach, arc_end, compiled
+from table_robot.navigation.kernels import (
+    FAR,
+    Array,
+    Pair,
+    Triple,
+    approach,
+    arc_end,
+    compiled,
+    then,
+    wrap,
+)
 from table_robot.task.room import RoomTask
 from table_robot.task.room_parts import RoomDock
 from table_robot.task.shapes import hull
@@ -66,8 +75,19 @@ class Goal(NamedTuple):
             return cls(dock.tolerance, dock.yaw_tolerance)
         middle, half = box.pose.seen_from(dock.pose).x, box.length / 2
         extent = middle - half, middle + half, box.width / 2
-        touch = dock.charger.reach, *extent, dock.charger.max_speed
+        # It aims well within the contacts' reach, so that a small error still makes contact.
+        touch = dock.charger.reach / 2, *extent, dock.charger.max_speed
         return cls(dock.tolerance, dock.yaw_tolerance, *touch)
+
+
+class Motion(NamedTuple):
+    """Where the robot is, in the goal's frame, and how it moves."""
+
+    pose: Triple
+    in_flight: Triple  # commanded, but not yet shown by odometry
+    measured: Pair
+    commanded: Pair
+    drift: float  # rad for each metre driven
 
 
 @compiled
@@ -80,22 +100,23 @@ def gap_to(edges: Array, x: float, y: float) -> float:
 
 
 @compiled
-def ramped(velocity: Pair, target: Pair, changes: Pair, seconds: float) -> tuple[Pair, Pair]:
+def ramped(
+    velocity: Pair, target: Pair, changes: Pair, drift: float, seconds: float
+) -> tuple[Pair, Pair]:
     """The velocity after so long at these accelerations, and the distance and turn on the way."""
     linear = approach(velocity[0], target[0], changes[0] * seconds)
     angular = approach(velocity[1], target[1], changes[1] * seconds)
-    means = (velocity[0] + linear) / 2, (velocity[1] + angular) / 2
-    return (linear, angular), (means[0] * seconds, means[1] * seconds)
+    forward, turn = (velocity[0] + linear) / 2 * seconds, (velocity[1] + angular) / 2 * seconds
+    return (linear, angular), (forward, turn + drift * forward)
 
 
 @compiled
-def resting_pose(
-    pose: Triple, velocity: Pair, target: Pair, seconds: float, changes: Pair
-) -> Triple:
+def resting_pose(motion: Motion, target: Pair, seconds: float, changes: Pair) -> Triple:
     """Where the robot comes to rest if it follows a target for so long, and then brakes."""
+    pose, velocity = then(motion.pose, motion.in_flight), motion.commanded
     while seconds > 1e-6 or velocity[0] or velocity[1]:
         time = min(seconds, TIME_STEP) if seconds > 1e-6 else TIME_STEP
         aim = target if seconds > 1e-6 else (0.0, 0.0)
-        velocity, (forward, turn) = ramped(velocity, aim, changes, time)
+        velocity, (forward, turn) = ramped(velocity, aim, changes, motion.drift, time)
         pose, seconds = arc_end(pose[0], pose[1], pose[2], forward, turn), seconds - time
-    return pose[0], pose[1], pose[2] - math.tau * round(pose[2] / math.tau)
+    return pose[0], pose[1], wrap(pose[2])

@@ -2,11 +2,12 @@
 
 A command is allowed if the motion already under way, then the command, and then braking keep every
 point at least a margin away, or no nearer than it is now. The margin grows with the distance that
-the outline travels, for wheels that do not do quite what they are told.
+the outline travels, for wheels that do not do quite what they are told. Past a point that is within
+that margin already, the robot may go only so fast that such an error could not close the gap.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -23,23 +24,14 @@ from table_robot.navigation.kernels import (
     into_frame,
     seen_from,
 )
-from table_robot.navigation.robot_model import TIME_STEP, Goal, RobotModel, ramped
+from table_robot.navigation.robot_model import TIME_STEP, Goal, Motion, RobotModel, ramped
 from table_robot.safety.scan_memory import BEARINGS
-from table_robot.task.room_spaces import GRACE as GRACE
 
 GROWTH = 0.15  # of the margin, for each metre travelled
+FLOOR = 0.4  # the share of the margin that must be left even if the wheels err all they can
 CHARGER_RIM = 0.035  # metres round a charger in which a point is taken to be part of it
 TOUCH_OFFSET, TOUCH_ANGLE = 0.04, 0.3  # from the dock's axis, in m and rad
 X, Y, GAP, LEEWAY, ON_CHARGER, LEVER = range(6)  # the rows of an array of points
-
-
-class Motion(NamedTuple):
-    """Where the robot is, in the goal's frame, and how it moves."""
-
-    pose: Triple
-    in_flight: Triple  # commanded, but not yet shown by odometry
-    measured: Pair
-    commanded: Pair
 
 
 @compiled
@@ -101,7 +93,7 @@ def mask_actions(
     farthest += robot.radius * (
         abs(yaw) + angular * (seconds + angular / changes[1] / 2 + TIME_STEP)
     )
-    near = _within(points, margin + (1 + GROWTH) * farthest)
+    near = _within(points, margin + (1 + GROWTH + abs(motion.drift) * robot.radius) * farthest)
     lined_up = abs(motion.pose[1]) < TOUCH_OFFSET and abs(motion.pose[2]) < TOUCH_ANGLE
     fastest = max(abs(velocity[0]), abs(motion.measured[0]))
     work, reached = np.empty(near.shape[1], f32), np.empty((len(targets), 2))
@@ -154,7 +146,7 @@ def _collides(
     while moving:
         time = min(seconds, TIME_STEP) if seconds > 1e-6 else TIME_STEP
         aim = target if seconds > 1e-6 else (0.0, 0.0)
-        velocity, (forward, turn) = ramped(velocity, aim, changes, time)
+        velocity, (forward, turn) = ramped(velocity, aim, changes, motion.drift, time)
         pose, seconds = arc_end(pose[0], pose[1], pose[2], forward, turn), seconds - time
         driven, turned = driven + abs(forward), turned + abs(turn)
         unchecked += math.sqrt(forward**2 + (turn * radius) ** 2 + abs(forward * turn) * radius)
@@ -163,11 +155,16 @@ def _collides(
             continue
         unchecked, too_near = 0.0, 0
         straight, swing = f32(GROWTH * driven), f32(GROWTH * turned)
+        veer = f32(GROWTH * (driven + abs(motion.in_flight[0])))
         _gaps(edges, pose, points[X], points[Y], gaps)
         for i in range(len(gaps)):
             leeway = points[LEEWAY, i] + f32(charger_leeway) * points[ON_CHARGER, i]
             needed = f32(margin) + max(straight, swing * points[LEVER, i])
-            too_near |= gaps[i] < min(needed - leeway, points[GAP, i] - f32(1e-5))
+            now = points[GAP, i] - f32(1e-5)
+            too_near |= gaps[i] < min(needed - leeway, now)
+            # An error in heading moves the outline's ends sideways, and hardly its middle.
+            ahead = min((abs(points[X, i]) + f32(driven)) / f32(radius), f32(1))
+            too_near |= gaps[i] - veer * ahead < min(f32(FLOOR * margin), now) - max(leeway, f32(0))
         if too_near:
             return True
     return False

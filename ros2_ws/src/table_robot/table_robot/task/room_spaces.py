@@ -15,10 +15,12 @@ PROBES = [way for way in product((-1, 0, 1), repeat=2) if any(way)]  # the signs
 WAYPOINTS = 3, 7, 15  # moves along the route
 BOUND = 2.0
 GRACE = 0.06  # seconds past its period for which a command may be held while the next is awaited
-SIDEWAYS = re.compile(r"angular(_lag)?|dock_(left|sin)|\w+_(y|yaw)")  # inputs that a mirror negates
+SIDEWAYS = re.compile(
+    r"angular(_lag)?|drift|dock_(left|sin)|\w+_(y|yaw)"
+)  # inputs that a mirror negates
 
 NAMES = (
-    *("linear", "angular", "linear_lag", "angular_lag"),
+    *("linear", "angular", "linear_lag", "angular_lag", "drift"),
     *("dock_ahead", "dock_left", "dock_cos", "dock_sin"),
     *(f"{size}_{axis}" for size in ("coarse", "fine") for axis in ("x", "y", "yaw")),
     *("tolerance", "yaw_tolerance", "would_dock", "time_to_go"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from table_robot.navigation.follower import follow
 from table_robot.navigation.kernels import FAR, Array, compiled
+from table_robot.navigation.lattice import no_route
 from table_robot.navigation.robot_model import RobotModel
 from table_robot.safety.scan_memory import ScannerModel
 from table_robot.task.room import RoomTask
@@ -18,6 +19,7 @@ from table_sim.rooms.scenes import Scene, make_scene
 
 TRACKS = {"turtlebot3": 0.16, "round": 0.233, "wheelchair": 0.496}  # m
 FEWEST_STARTS = 50  # in a generated room, or the dock is all but walled in
+NARROWEST = 1.3  # times the clearance: the guard would close a tighter route
 
 SceneSource = Callable[[np.random.Generator], Scene]
 
@@ -51,9 +53,8 @@ def generated_scenes(task: RoomTask) -> SceneSource:
 
     def draw(rng: np.random.Generator) -> Scene:
         for _ in range(200):
-            if (scene := make_scene(*generate(task, rng), rng)) and len(
-                scene.starts
-            ) >= FEWEST_STARTS:
+            scene = make_scene(*generate(task, rng), rng, NARROWEST * task.clearance)
+            if scene and len(scene.starts) >= FEWEST_STARTS:
                 return scene
         raise ValueError("the robot is too large for the generated rooms")
 
@@ -70,7 +71,8 @@ def as_given(task: RoomTask) -> Variation:
 class Fleet:
     """A robot whose episode has ended begins another at once. `obs` and `masked` are the newest.
 
-    For training, `patience` cuts hopeless episodes short, and a `near_share` begin by the dock.
+    For training, `patience` cuts hopeless episodes short, a `near_share` begin by the dock, and a
+    `closed_share` lose their route for a while, as when somebody stands in the way.
     """
 
     def __init__(
@@ -83,6 +85,7 @@ class Fleet:
         variation: Variation | None = None,
         patience: float = FAR,
         near_share: float = 0.0,
+        closed_share: float = 0.0,
     ) -> None:
         robot = RobotModel.of(task)
         self._setup = Setup(
@@ -93,7 +96,7 @@ class Fleet:
                 TRACKS[task.robot],
             ),
             Variation(*((float(low), float(high)) for low, high in variation or as_given(task))),
-            *(task.max_steps, float(patience), float(near_share)),
+            *(task.max_steps, float(patience), float(near_share), float(closed_share), no_route()),
         )
         self._source, self._rng = source, np.random.default_rng(seed)
         self.size, self._each, actions = scenes * robots_each, robots_each, len(robot.targets)

@@ -17,7 +17,7 @@ from table_sim.rooms.scenes import walls_round
 HALF = 5.5  # metres from the middle of the floor to its edge
 RESOLUTIONS = 0.025, 0.05, 0.05, 0.1
 DOCK_GAPS = 2.2, 7.0  # times the clearance: from a docked outline to the nearest obstacle
-TOLERANCES = 0.45, 1.15  # times those of the task's dock
+TOLERANCES = 0.35, 1.3  # times those of the task's dock
 IN_A_BAY, TRIES = 0.35, 300
 
 Rectangle = tuple[float, float, float, float, float]  # x, y, yaw, half the length and the width
@@ -44,10 +44,10 @@ def generate(task: RoomTask, rng: np.random.Generator) -> tuple[RoomTask, RoomDo
                 continue
             gap = walls.gap(sides, robot, tuple(pose), 1.0)
             if dock_gap[0] < gap and (in_a_bay or gap < dock_gap[1]):
-                share = rng.uniform(*TOLERANCES) if not like.charger else rng.uniform(0.8, 1.1)
+                shares = rng.uniform(*((0.8, 1.1) if like.charger else TOLERANCES), 2).tolist()
                 sizes = {
-                    "tolerance": like.tolerance * share,
-                    "yaw_tolerance": like.yaw_tolerance * share,
+                    "tolerance": like.tolerance * max(shares[0], 0.4),
+                    "yaw_tolerance": like.yaw_tolerance * shares[1],
                 }
                 dock = like.model_copy(update=dict(zip(Pose._fields, pose, strict=True)) | sizes)
                 bay = _bay(room, robot, dock, rng) if in_a_bay else ()

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from table_robot.bases.base import CONTROL_PERIOD
-from table_robot.navigation import observation
+from table_robot.navigation import drift, observation
 from table_robot.navigation.kernels import (
     FAR,
     ORIGIN,
@@ -21,16 +21,17 @@ from table_robot.navigation.kernels import (
     then,
     wrap,
 )
-from table_robot.navigation.robot_model import RobotModel
+from table_robot.navigation.lattice import Field
+from table_robot.navigation.robot_model import Motion, RobotModel
 from table_robot.navigation.route import seconds_to_go
 from table_robot.safety import guard, scan_memory
-from table_robot.safety.guard import Motion
 from table_robot.safety.scan_memory import BEARINGS, BLIND, SILENT, ScannerModel
 from table_sim.rooms import walls
 from table_sim.rooms.scenes import Scene
 
 HISTORY = 64  # control periods of commands, more than any latency
 RUNNING, DOCKED, TIMEOUT, CONTACT = range(4)
+CLOSED_FOR = 8  # steps
 CONTACT_REWARD = -8.0
 NOISE = np.random.default_rng(0).standard_normal(2**13 + BEARINGS).astype(f32)
 CHANCE = np.random.default_rng(1).random(len(NOISE)).astype(f32)
@@ -42,10 +43,11 @@ ROBOT = np.dtype(
         ("measured", float, 2),
         ("commands", float, (HISTORY, 2)),  # a ring, whose newest entry is number `ticks`
         ("gains", float, 2),
-        *((name, float) for name in ("dead_band", "noise", "dropout", "gap", "expected")),
+        ("drift_sums", float, drift.SUMS),
+        *((name, float) for name in ("dead_band", "noise", "dropout", "gap", "expected", "drift")),
         *(
             (name, np.int64)
-            for name in ("ticks", "latency", "assumed_latency", "steps", "max_steps")
+            for name in ("ticks", "latency", "assumed_latency", "steps", "max_steps", "closed_at")
         ),
     ],
     align=True,
@@ -56,7 +58,7 @@ class Variation(NamedTuple):
     """The ranges from which each episode draws its base and its scanner."""
 
     latency: Pair = (0.0, 0.3)  # s
-    latency_error: Pair = (-0.04, 0.04)  # s by which the body takes it to be longer
+    latency_error: Pair = (-0.06, 0.04)  # s by which the body takes it to be longer
     left_gain: Pair = (0.92, 1.05)
     right_gain: Pair = (0.92, 1.05)
     dead_band: Pair = (-0.012, 0.012)  # m/s at a wheel; none below zero
@@ -75,6 +77,8 @@ class Setup(NamedTuple):
     max_steps: int
     patience: float  # an episode is cut short at so many times its route's cost, and 10 s
     near_share: float  # of the episodes, which begin close to the dock
+    closed_share: float  # of the episodes, in which there is no route for a while
+    no_route: Field
 
 
 @compiled
@@ -99,11 +103,13 @@ def reset(setup: Setup, scene: Scene, state: Any, obs: Array, masked: Array) -> 
         np.random.uniform(*vary.noise),
     )
     state.dropout, state.gap, state.ticks, state.steps = np.random.uniform(*vary.dropout), 0.0, 0, 0
-    state.commands[:], state.measured[:] = 0.0, 0.0
+    state.commands[:], state.measured[:], state.drift_sums[:], state.drift = 0.0, 0.0, 0.0, 0.0
     state.expected = seconds_to_go(scene.field.ticks, _pose(state))
     state.max_steps = int(
         min(setup.max_steps, (setup.patience * state.expected + 10) / setup.robot.period)
     )
+    soon = max(np.random.uniform(-0.2, 1) * state.expected / setup.robot.period, 0)
+    state.closed_at = int(soon) if np.random.random() < setup.closed_share else setup.max_steps + 1
     scan_memory.forget(state, setup.scanner)
     _look(setup, scene, state, ORIGIN, obs, masked)
 
@@ -115,8 +121,13 @@ def step(
     """Follow an action, or brake if it is masked. Return the reward and the outcome."""
     robot, goal, before = setup.robot, scene.goal, motion_of(state)
     touched = _drive(setup, scene, state, robot.stop if masked[action] else action)
+    field, state.steps = _field(setup, scene, state), state.steps + 1
+    late = (state.ticks - state.assumed_latency) % HISTORY
+    expected = state.commands[late, 0], state.commands[late, 1]
+    drift.update_drift(robot, state.drift_sums, expected, (state.measured[0], state.measured[1]))
+    state.drift = drift.drift_of(robot, state.drift_sums)
     after = _look(setup, scene, state, seen_from(_pose(state), before.pose), obs, masked)
-    (x, y, yaw), state.steps = after.pose, state.steps + 1
+    x, y, yaw = after.pose
     if touched:
         return CONTACT_REWARD, CONTACT
     # The contacts of a charger tell the body to brake, so a robot need not stop by itself there.
@@ -124,7 +135,7 @@ def step(
         after.commanded == (0.0, 0.0) and after.measured == (0.0, 0.0)
     )
     docked = resting and is_docked(x, y, yaw, goal.tolerance, goal.yaw_tolerance, goal.reach)
-    reward = observation.reward(robot, goal, scene.field, before, after, docked)
+    reward = observation.reward(robot, goal, field, before, after, docked)
     lost = state.steps >= state.max_steps or seconds_to_go(scene.field.ticks, after.pose) >= FAR
     return reward, DOCKED if docked else TIMEOUT if lost else RUNNING
 
@@ -137,7 +148,16 @@ def motion_of(state: Any) -> Motion:
         linear, angular = state.commands[tick % HISTORY, 0], state.commands[tick % HISTORY, 1]
         x, y, yaw = arc_end(x, y, yaw, linear * CONTROL_PERIOD, angular * CONTROL_PERIOD)
     commanded = state.commands[state.ticks % HISTORY, 0], state.commands[state.ticks % HISTORY, 1]
-    return Motion(_pose(state), (x, y, yaw), (state.measured[0], state.measured[1]), commanded)
+    in_flight, measured = (
+        drift.drifted((x, y, yaw), state.drift),
+        (state.measured[0], state.measured[1]),
+    )
+    return Motion(_pose(state), in_flight, measured, commanded, state.drift)
+
+
+@compiled
+def _field(setup: Setup, scene: Scene, state: Any) -> Field:
+    return setup.no_route if 0 <= state.steps - state.closed_at < CLOSED_FOR else scene.field
 
 
 @compiled
@@ -202,5 +222,6 @@ def _look(
     scan_memory.remember(state, scanner, moved, ranges)
     robot, goal = setup.robot, scene.goal
     points = guard.gather(robot, goal, motion.pose, state, ORIGIN, scene.forbidden, 0.0)
-    observation.sense(robot, goal, scene.field, motion, points, robot.clearance, obs, masked)
+    field = _field(setup, scene, state)
+    observation.sense(robot, goal, field, motion, points, robot.clearance, obs, masked)
     return motion

@@ -1,21 +1,22 @@
 """One dock with all that is round it, in the dock's frame, ready for robots to train in."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from table_robot.geometry import Pose
 from table_robot.navigation import costmap
-from table_robot.navigation.kernels import ORIGIN, Array
-from table_robot.navigation.lattice import Field
+from table_robot.navigation.kernels import ORIGIN, Array, compiled
+from table_robot.navigation.lattice import CELL, GAP_UNIT, HALF, NO_GAP, Field
 from table_robot.navigation.planner import Planner
 from table_robot.navigation.robot_model import Goal, RobotModel
-from table_robot.navigation.route import START_GAP, draw_starts
+from table_robot.navigation.route import START_GAP, draw_starts, trace
 from table_robot.task.room import START_RANGE, RoomTask
 from table_robot.task.room_parts import RoomDock
 from table_sim.rooms import walls
 
-STARTS = 500  # of each kind
+STARTS = 200  # of each kind
 NEAR_RANGE = 0.1, START_RANGE[0]
 EXTENT = costmap.RANGE + 1.0  # metres from the dock to which the room is built
 
@@ -42,14 +43,20 @@ def walls_round(task: RoomTask, pose: Pose, boxes: Array, distance: float) -> Ar
     return np.concatenate(parts, axis=1)
 
 
-def make_scene(task: RoomTask, dock: RoomDock, rng: np.random.Generator) -> Scene | None:
-    """None if the dock has no start from which it can be reached."""
+def make_scene(
+    task: RoomTask, dock: RoomDock, rng: np.random.Generator, narrowest: float = 0.0
+) -> Scene | None:
+    """None if no start has a route to the dock that keeps a gap of `narrowest` metres."""
     robot = RobotModel.of(task)
     field, gaps = Planner(task, robot, dock, wait=True).survey
     starts, near = (
         draw_starts(field, gaps, START_GAP * task.clearance, distances, STARTS, rng)
         for distances in (START_RANGE, NEAR_RANGE)
     )
+    if narrowest:
+        starts, near = (
+            each[_least_gaps(field, gaps, each) >= narrowest] for each in (starts, near)
+        )
     if not len(starts) and not len(near):
         return None
     solid = costmap.boxes_near(costmap.solid_boxes(task, dock), dock.pose, EXTENT)
@@ -63,3 +70,15 @@ def make_scene(task: RoomTask, dock: RoomDock, rng: np.random.Generator) -> Scen
         costmap.forbidden_points(task, dock, ORIGIN, EXTENT),
         *(starts if len(starts) else near, near if len(near) else starts),
     )
+
+
+@compiled
+def _least_gaps(field: Field, gaps: Array, starts: Array) -> Array:
+    """In m: from the outline to the nearest obstacle, along the route from each start."""
+    least, route = np.full(len(starts), np.inf), np.empty((400, 3))
+    for i in range(len(starts)):
+        for x, y, yaw in route[: trace(field, (starts[i, 0], starts[i, 1], starts[i, 2]), route)]:
+            heading = round(yaw / math.tau * gaps.shape[2])
+            gap = gaps[round(x / CELL) + HALF, round(y / CELL) + HALF, heading]
+            least[i] = min(least[i], (np.int64(gap) - NO_GAP) * GAP_UNIT)
+    return least
