@@ -108,7 +108,7 @@ class ConsoleOptions(NodeOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class TrainOptions(RunOptions):
-    """Learn a Gymnasium environment, or from bags alone, without ROS."""
+    """Learn a room in fast simulation, a Gymnasium environment, or from bags, without ROS."""
 
     env_id: str | None = option(
         None,
@@ -126,6 +126,21 @@ class TrainOptions(RunOptions):
     )
     modules: tuple[str, ...] = option(
         (), "Imports these Python modules first, so that they can register your own environments."
+    )
+    generated: bool = option(
+        False, "Trains a room task's robot in generated rooms, rather than in the task's own room."
+    )
+    minutes: float | None = option(
+        None,
+        "Ends training in simulated rooms after this many minutes, counting those from before it "
+        "was resumed.",
+        gt=0,
+    )
+    jobs: int | None = option(
+        None,
+        "Sets how many CPU cores training in simulated rooms uses. Without it, it uses them all.",
+        ge=1,
+        le=4096,
     )
 
 

@@ -21,11 +21,18 @@ from bdpi_agent.training.environments import DOCKING, import_modules, make_env, 
 from bdpi_agent.training.progress import Progress
 from bdpi_agent.training.trainers import LockStep
 from table_robot.process.exits import StopRequest
-from table_robot.task.file import Task
+from table_robot.task.file import Task, load_task
+from table_robot.task.room import RoomTask
 
 
 def train(options: TrainOptions) -> None:
     """Learn until the run has its steps, or until a signal."""
+    if task := _room_to_simulate(options):
+        from bdpi_agent.cli.train_rooms import train_rooms  # slow to import
+
+        return train_rooms(options, task)
+    if options.generated or options.minutes or options.jobs:
+        raise ValueError("generated, minutes and jobs are for `bdpi train --task ROOM` alone")
     if not options.env_id:
         return train_offline(options)
     stop, folder = StopRequest(), Path(options.run_dir or "").expanduser()
@@ -45,6 +52,16 @@ def train(options: TrainOptions) -> None:
             return not stop and (options.steps is None or run.steps < options.steps)
 
         play(run, env, goes_on)
+
+
+def _room_to_simulate(options: TrainOptions) -> RoomTask | None:
+    """A run folder with a robot's experience is learnt from that, like a bag."""
+    own = task_for(options.run_dir)
+    if options.env_id or options.bag or not (named := options.task or own):
+        return None
+    if own and not archive.read(Path(own).parent).about.get("run", {}).get("rooms"):
+        return None
+    return task if isinstance(task := load_task(named), RoomTask) else None
 
 
 @contextmanager

@@ -20,7 +20,7 @@ def train_offline(options: TrainOptions) -> None:
     """`steps` counts the run's updates."""
     stop, own = StopRequest(), task_for(options.run_dir)
     if not (options.bag or own):
-        raise ValueError("give an environment, or --bag")
+        raise ValueError("give an environment, --bag, or a room as --task")
     named = options.task or own
     task = load_task(named) if named else task_in_bags(options)
     with ExitStack() as stack:

@@ -15,6 +15,8 @@ from table_robot.task.content import is_room
 from table_robot.task.file import AnyTask, Task
 from table_robot.task.room import RoomTask
 
+Rooms = Literal["own", "generated"]
+
 MAY_CHANGE = {*FIXED_BY_MACHINE, "hide_dock"}  # neither alters what the stored steps mean
 FIXED_IN_A_ROOM = {"robot", "outline", "velocities"}  # the rest is seen, relative to the robot
 
@@ -31,6 +33,7 @@ class Identity(Strict):
     model: str = ""
     bags: tuple[str, ...] = ()
     imported_steps: int = 0
+    rooms: Rooms | None = None  # for a run in the fast simulator, which keeps no experience
     learner: Config | None = None
     peer: Baseline | None = None  # in place of the learner
 

@@ -8,6 +8,7 @@ LOG = "experience.log"
 IMPORTED = "imported.log"  # the steps from bags that the run began with
 BAG = "bag"
 EPISODES = "episodes.csv"
+PROGRESS = "progress.csv"  # in place of the episodes, for a run in simulated rooms
 POLICIES = "policies"  # those of a robot that serves
 TENSORBOARD = "tensorboard"
 UNFINISHED = ".creating"  # present until a new run's files are all in place

@@ -32,7 +32,7 @@ class RoomTrainer:
         learner: Learner,
         task: RoomTask,
         source: SceneSource,
-        seed: int,
+        seed: int | list[int],
         threads: int = 1,
         variation: Variation = Variation(),  # noqa: B008
         steps_per_update: int = 32,
