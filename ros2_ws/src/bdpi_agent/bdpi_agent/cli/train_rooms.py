@@ -17,7 +17,7 @@ from table_robot.process.exits import StopRequest
 from table_robot.task.room import RoomTask
 from table_sim.rooms.fleet import generated_scenes, own_scenes
 
-CHECK_SHARE, CHECK_GAPS = 0.15, (5.0, 30.0)  # between two checks: a share of the time so far, in s
+CHECK_SHARE, CHECK_GAPS = 0.2, (10.0, 30.0)  # between two checks: a share of the time so far, in s
 
 
 def train_rooms(options: TrainOptions, task: RoomTask) -> None:
