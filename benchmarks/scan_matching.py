@@ -20,6 +20,7 @@ import numpy as np
 from real_scans import places, read_scans
 from table_robot.geometry import Pose, wrap
 from table_robot.localisation.dock_finder import KEPT_SCANS, OWN
+from table_robot.localisation.dock_search import DockSearch
 from table_robot.localisation.scan_matching import ScanMatcher
 from table_robot.localisation.teaching import dock_here
 from table_robot.localisation.views import View
@@ -42,8 +43,12 @@ def score(row: str, matcher: ScanMatcher, view: View, truth: Pose) -> None:
     began = time.process_time()
     match = matcher.acquire(view, Pose(*(truth + rng.uniform(-0.3, 0.3, 3))))
     seconds.append(time.process_time() - began)
-    error = match.pose.distance_to(truth) * 1e3, abs(wrap(match.pose.yaw - truth.yaw))
-    errors[row].append((math.nan, math.nan) if match.doubt else error)
+    note(row, None if match.doubt else match.pose, truth)
+
+
+def note(row: str, found: Pose | None, truth: Pose) -> None:
+    x, y, yaw = found.seen_from(truth) if found else [math.nan] * 3
+    errors[row].append((math.hypot(x, y) * 1e3, abs(yaw)))
 
 
 def bags(folder: Path) -> None:
@@ -114,15 +119,18 @@ def simulated(label: str, task, trials: int) -> None:
             taught = dock_here(name, task, reading, views)
         except ValueError as error:
             print(f"{task.name}, {name}: {str(error).partition('. ')[0]}")
-            errors[f"{label}, taught pose"].append((math.nan, math.nan))
+            note(f"{label}, taught pose", None, dock.pose)
             continue
-        off = taught.dock.pose.seen_from(dock.pose)
-        errors[f"{label}, taught pose"].append((math.hypot(off.x, off.y) * 1e3, abs(off.yaw)))
+        note(f"{label}, taught pose", taught.dock.pose, dock.pose)
         matcher = ScanMatcher(taught.view)
+        search = DockSearch(taught)
         for band, (near, far) in list(BANDS.items()) * trials:
             pose = draw(task, dock.pose, near, far)
             view = view_with_box(task, base, pose, draw_box(task, dock.pose, pose))
-            score(f"{label}, {band}", matcher, view, pose.seen_from(dock.pose))
+            score(f"{label}, {band}", matcher, view, truth := pose.seen_from(dock.pose))
+            if far > 0.5:
+                found = search.recognise(view)
+                note(f"{label}, with no guess", found and found.seen_from(search.pose), truth)
             if pose.distance_to(dock.pose) > 1:  # and is wrongly taken to stand in the dock
                 match = matcher.acquire(view, Pose(0, 0, 0))
                 misled[label].append(not match.doubt)
@@ -150,12 +158,13 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, nargs="?")
     arguments = parser.parse_args()
     globals()[arguments.part](arguments.folder)
-    print("| Scans | Trusted | mm: median, 95%, worst | rad: median, 95%, worst |")
+    print("| Scans | Trusted | mm: median, 95%, worst | rad: median, 95%, worst | Out by 0.3 m |")
     for row, values in errors.items():
         trusted = np.array([value for value in values if not math.isnan(value[0])])
         mm, rad = np.percentile(trusted, [50, 95, 100], axis=0).T
         figures = ", ".join(f"{v:.1f}" for v in mm), ", ".join(f"{v:.3f}" for v in rad)
-        print(f"| {row} | {len(trusted)} of {len(values)} | {figures[0]} | {figures[1]} |")
+        wrong = (trusted[:, 0] > 300).sum()
+        print(f"| {row} | {len(trusted)} of {len(values)} | {' | '.join(figures)} | {wrong} |")
     for label, trusted in misled.items():
         print(f"{label}: {sum(trusted)} of {len(trusted)} scans from elsewhere pass for the dock")
     median, most = np.percentile(seconds, [50, 99]) * 1e3

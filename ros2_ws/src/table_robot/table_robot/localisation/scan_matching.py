@@ -106,7 +106,8 @@ class ScanMatcher:
             turned = match.pose.moved(0.0, quarters * math.pi / 2)
             for peak in self._field.peaks(scan.points, turned, TURNED)[:1]:
                 other = self._align(scan, peak, SCALES)
-                if other.score > BETTER * match.score and not alike(other.pose, match.pose, SAME):
+                better = other.score > BETTER * match.score and other.agreement > match.agreement
+                if better and not alike(other.pose, match.pose, SAME):
                     return match._replace(doubt="the scan fits better in another place")
         return match
 
