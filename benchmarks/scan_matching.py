@@ -128,9 +128,8 @@ def simulated(label: str, task, trials: int) -> None:
             pose = draw(task, dock.pose, near, far)
             view = view_with_box(task, base, pose, draw_box(task, dock.pose, pose))
             score(f"{label}, {band}", matcher, view, truth := pose.seen_from(dock.pose))
-            if far > 0.5:
-                found = search.recognise(view)
-                note(f"{label}, with no guess", found and found.seen_from(search.pose), truth)
+            found, where = search.recognise(view), band if far < 0.5 else "further"
+            note(f"{label}, no guess, {where}", found and found.seen_from(search.pose), truth)
             if pose.distance_to(dock.pose) > 1:  # and is wrongly taken to stand in the dock
                 match = matcher.acquire(view, Pose(0, 0, 0))
                 misled[label].append(not match.doubt)
@@ -159,7 +158,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     globals()[arguments.part](arguments.folder)
     print("| Scans | Trusted | mm: median, 95%, worst | rad: median, 95%, worst | Out by 0.3 m |")
-    for row, values in errors.items():
+    for row, values in sorted(errors.items()):
         trusted = np.array([value for value in values if not math.isnan(value[0])])
         mm, rad = np.percentile(trusted, [50, 95, 100], axis=0).T
         figures = ", ".join(f"{v:.1f}" for v in mm), ", ".join(f"{v:.3f}" for v in rad)

@@ -17,6 +17,7 @@ from table_robot.protocol.contract import ROBOT_FRAME
 from table_robot.protocol.requests import Ask
 from table_robot.ros.body_node import BodyNode
 from table_robot.ros.process import run_node, steady_timer
+from table_robot.ros.transforms import Listener
 from table_robot.settings.validation import Strict, validate
 from table_robot.task.file import Task, load_task
 from table_robot.task.room import RoomTask
@@ -62,7 +63,7 @@ class Simulator(BodyNode):
             from table_robot.ros.nav2_server import Nav2Server  # an arena needs no Numba
 
             namespace = options.nav2_namespace or node.get_namespace()
-            Nav2Server(self, database, namespace, ROBOT_FRAME, lambda *_: None)
+            Nav2Server(self, database, namespace, ROBOT_FRAME, Listener(node).find)
         self.body.arm()
         self.changed()
 

@@ -81,7 +81,7 @@ class DockSearch:
         return ScanMatcher(self.taught.view)
 
     def _sure_match(self, view: View, guess: Pose) -> Match:
-        match = self._matcher.match(view, guess, WIDE)
+        match = self._matcher.acquire(view, guess, WIDE)
         enough = match.agreeing >= SURE_SHARE * len(view.points)
         if match.doubt or (enough and match.agreement >= SURE_AGREEMENT):
             return match

@@ -97,9 +97,9 @@ class ScanMatcher:
             return best._replace(doubt="the scan fits in more than one place")
         return best
 
-    def acquire(self, scan: View, guess: Pose) -> Match:
+    def acquire(self, scan: View, guess: Pose, window: Window = NEARBY) -> Match:
         """The same for a first sighting. A room may look much alike when it is turned round."""
-        match = self.match(scan, guess)
+        match = self.match(scan, guess, window)
         if match.doubt or match.agreement > FLAWLESS:
             return match
         for quarters in range(4):

@@ -15,6 +15,7 @@ from table_robot.bases.base import CONTROL_PERIOD, Fault
 from table_robot.bases.profile import load_base
 from table_robot.bases.room import RealRoomBase
 from table_robot.geometry import Pose
+from table_robot.nav2.database import DockDatabase
 from table_robot.options import DriverOptions
 from table_robot.process import namespaces
 from table_robot.protocol import contract, messages
@@ -51,7 +52,8 @@ class Driver(BodyNode):
         around = Surroundings(
             time.monotonic, time.time, self._send, np.random.default_rng(), rehearsed, threaded=True
         )
-        self.base, body, self._update = assemble(profile, task, options, around)
+        database = DockDatabase(options, profile.frames.map)
+        self.base, body, self._update = assemble(profile, database.added_to(task), options, around)
         base, self._sharing = self.base, Sharing(body, time.monotonic, options.serve)
         target = (
             os.path.realpath(profile.port)
@@ -69,6 +71,12 @@ class Driver(BodyNode):
         super().__init__(node, body, lambda: node.get_clock().now().nanoseconds)
         self.frames = RobotFrames(node, base) if isinstance(base, RealRoomBase) else None
         self.sensors = connect_sensors(node, base, self.frames and self.frames.before_scan)
+        if self.frames and options.serve:
+            from table_robot.ros.nav2_server import Nav2Server  # an arena needs no Numba
+
+            # A dead-man could not stop a robot that Nav2 drives.
+            names, find = options.nav2_namespace or "/", self.frames.listener.find
+            Nav2Server(self, database, names, profile.frames.base, find, not profile.deadman)
         self.monitor = SafetyMonitor(body, profile, time.monotonic)
         self.watchdog = Watchdog(profile, target, node.get_fully_qualified_name())
         self._homing: Homing | None = None  # a room's map needs no record of the last run
