@@ -27,6 +27,7 @@ from table_sim.rooms.trials import first_episodes
 
 NICENESS = 10
 REAL_STEPS, IDENTIFIED_FROM = 20_000, 3_000  # the newest
+REAL_STREAM = 10_000  # which no simulated robot has
 STEPS_PER_UPDATE = 32
 PATIENCE = 2.0  # times the route's cost, for an episode of a trial
 
@@ -34,8 +35,8 @@ PATIENCE = 2.0  # times the route's cost, for an episode of a trial
 class Effort(NamedTuple):
     """The size of a round."""
 
-    steps: int = 200_000  # simulated
-    rooms: int = 16  # generated for learning, and as many again for the trial
+    steps: int = 100_000  # simulated
+    rooms: int = 12  # generated for learning, and as many again for the trial
     own_starts: int = 384
     other_starts: int = 192
 
@@ -84,10 +85,11 @@ class Round:
         """No step is mirrored, since a base with a weak wheel is not its own mirror image."""
         steps, seed = self._effort.steps, self._seed()
         learner = state.from_model(start, seed, 1, mirror=False, buffer_size=steps + REAL_STEPS)
-        learner.remember(self._real)
         source = in_turn(own, in_other_rooms(self._task, self._effort.rooms, self._rng))
         trainer = RoomTrainer(learner, self._task, source, seed, 1, self._bases, STEPS_PER_UPDATE)
         with closing(trainer):
+            trainer.run_round()  # first, so that no update has only a few real steps to go on
+            learner.remember(self._real)
             while trainer.steps < steps:
                 trainer.run_round()
         return learner
@@ -111,6 +113,7 @@ def _newest_steps(folder: Path) -> Array:
     chunks: list[Array] = []
     for chunk in read_log(folder):
         chunks = [np.concatenate([*chunks, chunk])[-REAL_STEPS:]]
+    chunks[0]["stream"] = REAL_STREAM
     return chunks[0]
 
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+from collections.abc import Callable
 
 from bdpi.storage import archive, state
 from bdpi_agent.bringup.children import spawn
@@ -18,11 +19,18 @@ LOOK_EVERY = 1.0  # seconds
 class Service:
     """The run only records its steps. It changes its policy when an episode begins.
 
-    `latency` is the one that the body assumes.
+    `latency` is the one that the body assumes. `begin_round` is told the run's episodes, and by
+    default starts a process.
     """
 
-    def __init__(self, run: Run, latency: float, learns: bool) -> None:
-        self._run, self._latency = run, latency
+    def __init__(
+        self,
+        run: Run,
+        latency: float,
+        learns: bool,
+        begin_round: Callable[[int], None] | None = None,
+    ) -> None:
+        self._run, self._latency, self._begin_round = run, latency, begin_round or self._spawn
         self.policies, self._records = Policies(run.folder), Records(read_csv(run.folder))
         self._round: subprocess.Popen[bytes] | None = None
         self._began_at, self._looked_at = 0, time.monotonic()
@@ -36,13 +44,16 @@ class Service:
         print(f"policy {history.in_service} is in service", flush=True)
 
     def maintain(self) -> None:
-        """Call it often, where no command waits. Whatever goes wrong, the robot goes on serving."""
+        """Call it often, where no command waits."""
         ended = self._records.add(list(self._run.episodes.recent))
-        if not ended and time.monotonic() - self._looked_at < LOOK_EVERY:
-            return
+        if ended or time.monotonic() - self._looked_at >= LOOK_EVERY:
+            self.look(ended)
+
+    def look(self, after_a_docking: bool = False) -> None:
+        """Follow the history. Whatever goes wrong, the robot goes on serving."""
         self._looked_at, self.error = time.monotonic(), ""
         try:
-            if self._run.learns_in_service and ended:
+            if self._run.learns_in_service and after_a_docking:
                 self._watch_probation()
                 self._learn_if_due(self.policies.read())
             history = self.policies.read()
@@ -62,7 +73,7 @@ class Service:
             self._round.kill()
             self._round.wait()
 
-    def _begin_round(self, episodes: int) -> None:
+    def _spawn(self, episodes: int) -> None:
         arguments = [str(self._run.folder), str(episodes), str(self._latency)]
         self._round = spawn("bdpi_agent.service.improvement", arguments)
 

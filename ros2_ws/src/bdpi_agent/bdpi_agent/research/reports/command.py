@@ -15,6 +15,8 @@ from bdpi_agent.runs import layout
 from bdpi_agent.runs.episodes import read_csv
 from bdpi_agent.runs.folders import stored_task
 from bdpi_agent.runs.log import read_log
+from bdpi_agent.runs.policies import Policies
+from bdpi_agent.service import probation
 from table_robot.task.file import Task
 from table_robot.task.room import RoomTask
 
@@ -84,6 +86,8 @@ def _add_run(page: Page, folder: Path) -> None:
     task, env_id = stored_task(stored), stored.about["run"]["env_id"]
     page.heading(f"{folder}, on {env_id}" if env_id else str(folder))
     page.figures(_result(folder))
+    if (policies := Policies(folder)).exist():
+        page.table(probation.HEADINGS, probation.service_record(policies.read(), episodes))
     if episodes and isinstance(task, RoomTask):
         page.table(results.DOCK_HEADINGS, results.by_dock(episodes))
         page.picture(f"{name}_paths", rooms.paths(task, read_log(folder), episodes), rooms.CAPTION)

@@ -1,0 +1,126 @@
+"""Learning in service, through the real driver on a rehearsed WHILL that is unlike the training.
+
+python benchmarks/service_learning.py --seeds 0 10
+
+Its left wheel is 20% weak, no wheel turns below 0.04 m/s, and commands show in odometry after
+0.3 s, as the profile says. For 30 minutes of simulated time it is put at a random start, asked to
+dock and asked to leave. Rounds of learning run in this process, while simulated time stands still.
+Then the shipped policy, the one in service and the plain follower drive from the same new starts.
+A try counts if the true pose is within the dock's tolerance, at rest, with nothing touched.
+"""
+
+import argparse
+import itertools
+import json
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+from bdpi import BDPI
+from bdpi_agent.options import RunOptions
+from bdpi_agent.runs.folders import Problem
+from bdpi_agent.runs.models import find_model
+from bdpi_agent.runs.opening import open_run
+from bdpi_agent.service.improvement import Round
+from bdpi_agent.service.service import Service
+from bdpi_agent.training.agent import Agent
+from table_robot.options import RehearsalOptions
+from table_robot.protocol.contract import Result
+from table_sim.rehearsal.room_bench import RoomBench
+
+LATENCY = 0.3
+Try = float | None  # the seconds that it took, or None if it failed
+
+
+def worn_chair(scratch: Path, seed: int) -> RoomBench:
+    """The rehearsal delays both the command and the odometry, each by half of the latency."""
+    (profile := scratch / "worn.yaml").write_text(f"extends: whill\nlimits: {{latency: {LATENCY}}}")
+    faults = {"weak_wheel": 0.2, "dead_band": 0.04, "latency": LATENCY / 2}
+    return RoomBench(RehearsalOptions(base=str(profile), task="bedroom", seed=seed, **faults))
+
+
+def first_try(bench: RoomBench, dock: str) -> Try:
+    """Put the robot at a start and ask it to dock. The request goes on if this try fails."""
+    bench.carry_to(bench.draw_start(dock))
+    contacts, request = bench.world.contacts, bench.server.dock(dock)
+    while not request.done and not (request.tries and request.phase != "docking"):
+        bench.period()
+    there = bench.task.docks[dock].holds(bench.true_pose) and bench.world.contacts == contacts
+    return request.seconds if request.succeeded and request.tries == 1 and there else None
+
+
+def score(scratch: Path, seed: int, starts: int, model: Path | None) -> list[Try]:
+    """A model's first tries with learning off, or else the follower's."""
+    with closing(worn_chair(scratch, 1000 + seed)) as bench:
+        if model:
+            bench.agent = greedy(BDPI.load(model))
+        docks = itertools.islice(itertools.cycle(bench.task.docks), seed, seed + starts)
+        return [first_try(bench, dock) for dock in docks]
+
+
+def greedy(agent: BDPI) -> Callable[[Result], int]:
+    """The likeliest of the actions that are allowed."""
+    return lambda result: int(
+        agent.predict(result.room.observation, None, None, True, ~result.room.masked)[0]
+    )
+
+
+def serve(scratch: Path, seed: int, minutes: float, model: str) -> dict[str, object]:
+    """The first tries of each policy that came into service, and what its learning cost."""
+    folder, tries, costs = scratch / f"run_{seed}", defaultdict(list), []
+
+    def learn(episodes: int) -> None:
+        began = time.process_time()
+        Round(folder, episodes).run(LATENCY)
+        costs.append(round(time.process_time() - began))
+
+    with closing(worn_chair(scratch, seed)) as bench:
+        options = RunOptions(run_dir=str(folder), seed=seed, model=model)
+        with closing(open_run(options, Problem.of(bench.task))) as run:
+            service = Service(run, LATENCY, learns=True, begin_round=learn)
+            bench.agent = Agent(run, bench.task, None).on_result
+            for dock in itertools.cycle(bench.task.docks):
+                tries[run.offered.number].append(first_try(bench, dock))
+                if bench.finish(bench.server.request).succeeded:
+                    bench.finish(bench.server.undock())
+                if bench.world.now() > 60 * minutes:
+                    break
+                service.maintain()
+                assert not service.error, service.error
+        return {"served": tries, "round_seconds": costs, "contacts": bench.world.contacts}
+
+
+def summary(tries: list[Try]) -> str:
+    """Success, and the median time of the tries that docked."""
+    times = [each for each in tries if each]
+    return f"{len(times)} of {len(tries)}" + (f" in {median(times):.1f} s" if times else "")
+
+
+def main() -> None:
+    """Print a line of JSON for each seed, and then the totals."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, nargs=2, default=[0, 10], metavar=("FROM", "TO"))
+    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--starts", type=int, default=20, help="for each seed")
+    parser.add_argument("--model", default="wheelchair_lidar")
+    given, totals = parser.parse_args(), defaultdict(list)
+    with tempfile.TemporaryDirectory() as name:
+        for seed in range(*given.seeds):
+            figures = serve(scratch := Path(name), seed, given.minutes, given.model)
+            learnt = find_model(str(scratch / f"run_{seed}"))
+            drivers = {"shipped": find_model(given.model), "learnt": learnt, "follower": None}
+            scores = {key: score(scratch, seed, given.starts, m) for key, m in drivers.items()}
+            print(json.dumps({"seed": seed, "in_service": learnt.stem} | figures | scores))
+            served = {f"policy {number} in service": t for number, t in figures["served"].items()}
+            for key, tries in (scores | served).items():
+                print(f"  {key}: {summary(tries)}", flush=True)
+                totals[key] += tries
+    print("all seeds:", *(f"{key}: {summary(tries)}" for key, tries in totals.items()), sep="\n  ")
+
+
+if __name__ == "__main__":
+    main()
