@@ -12,12 +12,13 @@ from rosbags.highlevel import AnyReader
 from bdpi import BDPI
 from bdpi_agent.cli.main import main
 from bdpi_agent.options import RunOptions
-from bdpi_agent.research.reports import rooms
+from bdpi_agent.research.reports import rooms, simulated
 from bdpi_agent.runs.episodes import read_csv
 from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.log import read_log
 from bdpi_agent.runs.models import find_model
-from bdpi_agent.runs.opening import open_run
+from bdpi_agent.runs.opening import hold_learner, open_run
+from bdpi_agent.runs.room_progress import RoomProgress, Score
 from helpers.agent_rig import AgentRig
 from helpers.runs import changed_task, logged, task_file
 from made_bags import scripted_drive, write_bag
@@ -94,12 +95,29 @@ def test_a_report_draws_the_dockings_and_the_failures_where_they_were(played, tm
     folder, task = played
     assert main(["report", str(folder), "--out", str(tmp_path)]) == 0
     assert "<td>desk</td><td>2</td><td>1</td>" in (tmp_path / "index.html").read_text()
-    dockings, failures = rooms.paths(task, read_log(folder), read_csv(folder)).axes
+    dockings, failures = rooms.paths(
+        task, rooms.logged_drives(read_log(folder), read_csv(folder))
+    ).axes
     assert (dockings.get_title(), failures.get_title()) == ("dockings: 1", "failures: 1")
     assert dockings.lines[0].get_xydata()[-1] == pytest.approx(
         task.docks["desk"].pose[:2], abs=0.05
     )
     assert failures.lines[0].get_xydata()[-1] == pytest.approx(logged(folder)["pose"][-1, :2])
+
+
+def test_a_report_shows_a_run_in_simulated_rooms_by_its_checks(tmp_path):
+    task, folder = load_task("charger"), tmp_path / "run"
+    options = RunOptions(run_dir=str(folder), model="turtlebot3_lidar")
+    with hold_learner(options, Problem.of(task), rooms="own") as (held, learner):
+        progress = RoomProgress(held, task)
+        for number, score in enumerate((Score(50, 0, 2, None), Score(50, 48, 0, 9.5)), 1):
+            progress.save(learner, 15_000 * number, 10.0 * number, score)
+    assert main(["report", str(folder)]) == 0
+    figures = re.findall("<strong>(.*?)</strong>", (folder / "report/index.html").read_text())
+    assert figures == ["Solved", "48 of 50", "30,000", "2.0 h"]
+    assert {each.stem for each in folder.glob("report/*.png")} == {"run_checks", "run_paths"}
+    ends = [d.path[-1, :2] for d in simulated.trial(task, learner) if d.outcome == "docked"]
+    assert len(ends) > 15 and abs(np.array(ends) - task.docks["charger"].pose[:2]).max() < 0.05
 
 
 def test_an_exported_policy_takes_the_same_actions_under_the_mask(played, tmp_path):

@@ -24,7 +24,7 @@ from table_robot.task.file import load_task
 
 MODEL, TASK = "wheelchair_lidar", load_task("bedroom")
 TASK = TASK.model_copy(update={"docks": {"desk": TASK.docks["desk"]}, "max_seconds": 15})
-LITTLE = Effort(steps=24_000, rooms=1, own_starts=32, other_starts=32)
+LITTLE = Effort(steps=48_000, rooms=1, own_starts=32, other_starts=32)
 
 
 class Robot(AgentRig):

@@ -28,7 +28,6 @@ from table_sim.rooms.trials import first_episodes
 NICENESS = 10
 REAL_STEPS, IDENTIFIED_FROM = 20_000, 3_000  # the newest
 REAL_STREAM = 10_000  # which no simulated robot has
-STEPS_PER_UPDATE = 32
 PATIENCE = 2.0  # times the route's cost, for an episode of a trial
 
 
@@ -82,14 +81,12 @@ class Round:
                 policies.promote(history, model, evidence)
 
     def _train(self, start: archive.Archive, own: list[Scene]) -> Learner:
-        """No step is mirrored, since a base with a weak wheel is not its own mirror image."""
         steps, seed = self._effort.steps, self._seed()
-        learner = state.from_model(start, seed, 1, mirror=False, buffer_size=steps + REAL_STEPS)
+        learner = state.from_model(start, seed, 1, buffer_size=steps + REAL_STEPS)
+        learner.remember(self._real)
         source = in_turn(own, in_other_rooms(self._task, self._effort.rooms, self._rng))
-        trainer = RoomTrainer(learner, self._task, source, seed, 1, self._bases, STEPS_PER_UPDATE)
+        trainer = RoomTrainer(learner, self._task, source, seed, 1, self._bases)
         with closing(trainer):
-            trainer.run_round()  # first, so that no update has only a few real steps to go on
-            learner.remember(self._real)
             while trainer.steps < steps:
                 trainer.run_round()
         return learner

@@ -12,11 +12,13 @@ from table_sim.rooms.scenes import Scene, make_scene
 MOST_DOCKS = 8
 
 
-def at_own_docks(task: RoomTask, used: Iterable[str], rng: np.random.Generator) -> list[Scene]:
+def at_own_docks(
+    task: RoomTask, used: Iterable[str], rng: np.random.Generator, most: int = MOST_DOCKS
+) -> list[Scene]:
     """At the task's docks that can be reached. Where there are many, the `used` ones go first."""
     known = task.model_copy(update={"hide_map": False})
     names = [name for name in dict.fromkeys([*used, *task.docks]) if name in task.docks]
-    scenes = (make_scene(known, task.docks[name], rng) for name in names[:MOST_DOCKS])
+    scenes = (make_scene(known, task.docks[name], rng) for name in names[:most])
     return [scene for scene in scenes if scene]
 
 

@@ -13,7 +13,7 @@ from bdpi_agent.runs.episodes import Episode
 from table_robot.task.file import Task
 
 COLOURS = {"docked": "tab:green", "out_of_bounds": "tab:red", "timeout": "tab:orange"}
-COLOURS |= {"terminated": "tab:blue"}
+COLOURS |= {"terminated": "tab:blue", "contact": "tab:red"}
 PATHS = 20  # of the last episodes
 MOST_POINTS = 50_000
 LONGEST_EPISODE = 2_000  # steps of one that the entropy is shown for

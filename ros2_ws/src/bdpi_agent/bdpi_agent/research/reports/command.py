@@ -42,6 +42,12 @@ def report(options: ReportOptions) -> None:
 
 def _result(folder: Path) -> results.Figures:
     stored, steps = archive.read(folder), sum(map(len, read_log(folder)))
+    if (checks := stored.about.get("progress")) and isinstance(
+        task := stored_task(stored), RoomTask
+    ):
+        return results.of_checks(checks, task.velocities.period)
+    if not steps and (imported := stored.about["run"].get("imported_steps")):
+        return results.of_bags(imported, stored.about["training"]["updates"])
     seconds, docking = stored.about.get("robot_seconds"), bool(stored.about["task"])
     return results.of_run(read_csv(folder), steps, seconds, docking)
 
@@ -50,8 +56,9 @@ def _add_together(page: Page, runs: list[Path]) -> None:
     page.heading(f"{len(runs)} runs together")
     rows = [(str(run), *(value for _, value, _ in _result(run))) for run in runs]
     page.table(("Run", *results.HEADINGS), rows)
-    figure = curves.learning_curves({"": list(map(read_csv, runs))}, curves.SMOOTHING, "step")
-    page.picture("curves", figure, curves.CAPTION.format(curves.SMOOTHING))
+    if len(played := [episodes for episodes in map(read_csv, runs) if episodes]) > 1:
+        figure = curves.learning_curves({"": played}, curves.SMOOTHING, "step")
+        page.picture("curves", figure, curves.CAPTION.format(curves.SMOOTHING))
 
 
 def _add_experiment(page: Page, folder: Path) -> None:
@@ -90,7 +97,10 @@ def _add_run(page: Page, folder: Path) -> None:
         page.table(probation.HEADINGS, probation.service_record(policies.read(), episodes))
     if episodes and isinstance(task, RoomTask):
         page.table(results.DOCK_HEADINGS, results.by_dock(episodes))
-        page.picture(f"{name}_paths", rooms.paths(task, read_log(folder), episodes), rooms.CAPTION)
+        figure = rooms.paths(task, rooms.logged_drives(read_log(folder), episodes))
+        page.picture(f"{name}_paths", figure, rooms.CAPTION)
+    elif isinstance(task, RoomTask):
+        _add_simulated(page, name, task, stored)
     if episodes:
         figure = behaviour.outcomes(episodes, bool(task))
         page.picture(f"{name}_outcomes", figure, "Every episode of the run.")
@@ -109,3 +119,14 @@ def _add_run(page: Page, folder: Path) -> None:
         page.picture(
             f"{name}_entropy", behaviour.entropy_along_episodes({name: [entropy]}), ENTROPY
         )
+
+
+def _add_simulated(page: Page, name: str, task: RoomTask, stored: archive.Archive) -> None:
+    from bdpi_agent.research.reports import simulated  # slow to import
+
+    if checks := stored.about.get("progress"):
+        page.picture(f"{name}_checks", simulated.checks(checks), simulated.CHECKS)
+    if stored.about.get("age") and (
+        drives := simulated.trial(task, state.from_model(stored, 0, 1))
+    ):
+        page.picture(f"{name}_paths", rooms.paths(task, drives), simulated.TRIAL)

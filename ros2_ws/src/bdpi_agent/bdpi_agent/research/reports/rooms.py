@@ -1,6 +1,7 @@
 """A room from above, with the paths that the robot took in it."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,43 +17,46 @@ from table_robot.task.room import RoomTask
 from table_robot.task.shapes import corners_of, hull, placed
 
 SOLID, DOCK = "#7d8590", "tab:blue"
-MARGIN = 1.5  # metres shown round the paths and the docks that they lead to
+MARGIN = 1.2  # metres shown round the paths and the docks that they lead to
 CAPTION = (
     "The room as it is now, with the robot's outline at each dock. A dot marks where an episode "
     "began, and an outline where one failed: orange if it timed out, and grey if it was broken off."
 )
 
 
-def paths(task: RoomTask, chunks: Iterable[Array], episodes: list[Episode]) -> Figure:
-    """The last dockings and the last failures, each in a panel if there are any."""
+class Drive(NamedTuple):
+    """One episode, with its poses in the map's frame."""
+
+    outcome: str
+    path: Array
+    goal: Pose
+
+
+def logged_drives(chunks: Iterable[Array], episodes: list[Episode]) -> list[Drive]:
+    """Those of a run."""
     places = np.concatenate([np.stack([c["pose"], c["goal"]], axis=1) for c in chunks])
+    spans = ((e.outcome, places[e.total_steps - e.steps : e.total_steps]) for e in episodes)
+    return [Drive(outcome, span[:, 0], Pose(*span[-1, 1])) for outcome, span in spans]
+
+
+def paths(task: RoomTask, drives: list[Drive]) -> Figure:
+    """The last dockings and the last failures, each in a panel if there are any."""
     parts = {
-        "dockings": [episode for episode in episodes if episode.outcome == "docked"],
-        "failures": [episode for episode in episodes if episode.outcome != "docked"],
+        "dockings": [drive for drive in drives if drive.outcome == "docked"],
+        "failures": [drive for drive in drives if drive.outcome != "docked"],
     }
-    spans = {
-        name: [(e, places[e.total_steps - e.steps : e.total_steps]) for e in part[-PATHS:]]
-        for name, part in parts.items()
-        if part
-    }
-    points = np.concatenate([span for part in spans.values() for _, span in part])[..., :2]
-    figure, panels = _panels(task, points.reshape(-1, 2), len(spans))
-    for axes, (name, part) in zip(panels, spans.items(), strict=True):
-        for episode, span in part:
-            colour, path = COLOURS.get(episode.outcome, "grey"), span[:, 0]
+    parts = {name: part for name, part in parts.items() if part}
+    shown = [np.vstack([d.path, d.goal]) for part in parts.values() for d in part[-PATHS:]]
+    figure, panels = _panels(task, np.concatenate(shown)[:, :2], len(parts))
+    for axes, (name, part) in zip(panels, parts.items(), strict=True):
+        for outcome, path, _ in part[-PATHS:]:
+            colour = COLOURS.get(outcome, "grey")
             axes.plot(*path.T[:2], color=colour, linewidth=1, alpha=0.8, marker=".", markevery=[0])
             if name == "failures":
                 _outline(axes, task, Pose(*path[-1]), colour)
-        total = len(parts[name])
-        axes.set_title(
-            f"{name}: " + (f"the last {PATHS} of {total:,}" if total > PATHS else f"{total}")
-        )
+        some = f"the last {PATHS} of " * (len(part) > PATHS)
+        axes.set_title(f"{name}: {some}{len(part):,}")
     return figure
-
-
-def room(task: RoomTask) -> Figure:
-    """With its docks, and no paths."""
-    return _panels(task, np.array([dock.pose[:2] for dock in task.docks.values()]), 1)[0]
 
 
 def _panels(task: RoomTask, points: Array, count: int) -> tuple[Figure, list[Axes]]:
