@@ -1,6 +1,6 @@
 """Learning in service, through the real driver on a rehearsed WHILL that is unlike the training.
 
-python benchmarks/service_learning.py --seeds 0 10
+python benchmarks/service_learning.py service.jsonl --seeds 0 10 --jobs 2
 
 Its left wheel is 20% weak, no wheel turns below 0.04 m/s, and commands show in odometry after
 0.3 s, as the profile says. For 30 minutes of simulated time it is put at a random start, asked to
@@ -12,11 +12,14 @@ A try counts if the true pose is within the dock's tolerance, at rest, with noth
 import argparse
 import itertools
 import json
+import multiprocessing
+import os
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -100,25 +103,40 @@ def summary(tries: list[Try]) -> str:
     return f"{len(times)} of {len(tries)}" + (f" in {median(times):.1f} s" if times else "")
 
 
+def measure(seed: int, given: argparse.Namespace) -> dict:
+    """One seed's service, and then its first tries from new starts."""
+    with tempfile.TemporaryDirectory() as name:
+        os.environ["XDG_STATE_HOME"], scratch = name, Path(name)
+        figures = serve(scratch, seed, given.minutes, given.model)
+        learnt = find_model(str(scratch / f"run_{seed}"))
+        drivers = {"shipped": find_model(given.model), "learnt": learnt, "follower": None}
+        scores = {key: score(scratch, seed, given.starts, each) for key, each in drivers.items()}
+    return {"seed": seed, "in_service": learnt.stem, "scores": scores} | figures
+
+
 def main() -> None:
-    """Print a line of JSON for each seed, and then the totals."""
+    """Add a line of JSON to the file for each seed that it lacks, and then sum it all up."""
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
     parser.add_argument("--seeds", type=int, nargs=2, default=[0, 10], metavar=("FROM", "TO"))
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--starts", type=int, default=20, help="for each seed")
     parser.add_argument("--model", default="wheelchair_lidar")
+    parser.add_argument("--jobs", type=int, default=1)
     given, totals = parser.parse_args(), defaultdict(list)
-    with tempfile.TemporaryDirectory() as name:
-        for seed in range(*given.seeds):
-            figures = serve(scratch := Path(name), seed, given.minutes, given.model)
-            learnt = find_model(str(scratch / f"run_{seed}"))
-            drivers = {"shipped": find_model(given.model), "learnt": learnt, "follower": None}
-            scores = {key: score(scratch, seed, given.starts, m) for key, m in drivers.items()}
-            print(json.dumps({"seed": seed, "in_service": learnt.stem} | figures | scores))
-            served = {f"policy {number} in service": t for number, t in figures["served"].items()}
-            for key, tries in (scores | served).items():
-                print(f"  {key}: {summary(tries)}", flush=True)
-                totals[key] += tries
+    given.out.touch()
+    done = {json.loads(line)["seed"] for line in given.out.read_text().splitlines()}
+    with multiprocessing.Pool(given.jobs) as pool:
+        seeds = [seed for seed in range(*given.seeds) if seed not in done]
+        for row in pool.imap_unordered(partial(measure, given=given), seeds):
+            with given.out.open("a") as file:
+                print(json.dumps(row), file=file)
+    for row in map(json.loads, given.out.read_text().splitlines()):
+        print("seed {seed}: rounds of {round_seconds} s, {contacts} contacts".format(**row))
+        served = {f"policy {number} in service": each for number, each in row["served"].items()}
+        for key, tries in (row["scores"] | served).items():
+            print(f"  {key}: {summary(tries)}")
+            totals[key] += tries
     print("all seeds:", *(f"{key}: {summary(tries)}" for key, tries in totals.items()), sep="\n  ")
 
 

@@ -41,9 +41,7 @@ def test_many_updates_on_one_short_episode_do_not_wreck_the_model(tmp_path, monk
         for _ in range(1000):
             run.learner.update()
         assert run.learner.updates == 1000
-        after = success(run.learner)
-        print(before, after)
-        assert after >= before - 0.05
+        assert success(run.learner) >= before - 0.05
 
 
 def test_in_a_room_a_command_is_sent_before_its_step_is_stored(tmp_path):
