@@ -1,6 +1,7 @@
 """What a page may ask, and when. All of it runs on the server's thread."""
 
 import asyncio
+import contextlib
 import math
 import shlex
 import time
@@ -17,7 +18,7 @@ from bdpi_agent.console.remote import MOTIONS, NO_ANSWER, SERVICES, BodyRemote, 
 from table_robot.settings.validation import Strict, validate
 
 STALE_AFTER = 3.0  # seconds from the frame that a page had seen when it asked
-STOP_AGAIN, STOP_WITHIN = 0.25, 2.0  # seconds
+STOP_AGAIN, STOP_WITHIN = (0.1, 0.2, 0.5, 1.0, 1.0, 1.0), 2.0  # seconds
 
 
 class _Pace(Strict):
@@ -70,31 +71,32 @@ class BodyControls(Controls):
     def __init__(self, board: Board, remote: BodyRemote) -> None:
         super().__init__(board)
         self._remote, self._stopped_at = remote, -math.inf
-        self._stopping: asyncio.Task[None] | None = None
+        self._stopping: set[asyncio.Task[None]] = set()
 
     def steer(self, page: object, direction: Direction, seen: float) -> None:
-        self._remote.keys.hear(page, direction if seen > self._stopped_at else (0, 0), seen)
+        counts = seen > self._stopped_at and not self._stopping
+        self._remote.keys.hear(page, direction if counts else (0, 0), seen)
 
     async def stop(self) -> dict[str, Any]:
         self._stopped_at = time.monotonic()
         # It outlasts this call, so that a body that is still starting is stopped once it answers.
-        if not self._stopping or self._stopping.done():
-            self._stopping = asyncio.create_task(self._disarm())
-        done, _ = await asyncio.wait([self._stopping], timeout=STOP_WITHIN)
+        self._stopping.add(task := asyncio.create_task(self._disarm()))
+        task.add_done_callback(self._stopping.discard)
+        done, _ = await asyncio.wait([task], timeout=STOP_WITHIN)
         if not done:
             raise ValueError(NO_ANSWER)
         return {}
 
     async def _disarm(self) -> None:
         while True:
-            try:
+            with contextlib.suppress(ValueError):
                 return await self._remote.call("disarm", STOP_AGAIN)
-            except ValueError:
-                self._stopped_at = time.monotonic()
 
     async def _do(self, verb: str, args: dict[str, Any], seen: float) -> str:
         if seen < max(time.monotonic() - STALE_AFTER, self._stopped_at):
             raise ValueError("the request came late, or from before a Stop, and was dropped")
+        if self._stopping:
+            raise ValueError("the robot has yet to confirm the last Stop")
         if verb in SERVICES:
             try:
                 await self._remote.call(verb)

@@ -48,9 +48,14 @@ def edited(task: AnyTask, draft: Draft) -> AnyTask:
 def misfits(task: AnyTask) -> list[str]:
     """For each of a room's docks, why the robot does not fit there, or nothing."""
     return [
-        f"The robot does not fit at {name}: {why}." if (why := misfit(task, dock)) else ""
+        f"The robot does not fit at {name}: {_plain(why)}." if (why := misfit(task, dock)) else ""
         for name, dock in (task.docks.items() if isinstance(task, RoomTask) else ())
     ]
+
+
+def _plain(why: str) -> str:
+    """On the map, a box has no number."""
+    return re.sub(r"keep_out\.\d+", "a keep-out", re.sub(r"obstacles\.\d+", "a box", why))
 
 
 def save(task: AnyTask, folder: Path, name: str) -> Path:

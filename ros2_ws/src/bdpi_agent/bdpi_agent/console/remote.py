@@ -1,6 +1,7 @@
 """From the page to the public topics and services. It has no publisher that could be a dead-man."""
 
 import asyncio
+import contextlib
 import time
 from collections import deque
 from concurrent.futures import Future
@@ -66,21 +67,27 @@ class BodyRemote:
         self._motions.tick()
         self._others.tick()
 
-    async def call(self, service: str, seconds: float = ANSWER_WITHIN) -> None:
-        """Call a service at once, without waiting for ROS's thread. A refusal is a `ValueError`."""
-        client = self._services[service]
+    async def call(self, service: str, again_after: tuple[float, ...] = ()) -> None:
+        """Call a service at once, without waiting for ROS's thread. A refusal is a `ValueError`.
+
+        A call may be lost, so it is made again after each of those waits. Any answer counts.
+        """
+        client, calls = self._services[service], []
         loop, answered = asyncio.get_running_loop(), asyncio.Event()
-        call = client.call_async(Trigger.Request())
-        call.add_done_callback(lambda _: loop.call_soon_threadsafe(answered.set))
         try:
-            await asyncio.wait_for(answered.wait(), seconds)
-        except asyncio.TimeoutError:
-            raise ValueError(NO_ANSWER) from None
+            for seconds in (*again_after, ANSWER_WITHIN - sum(again_after)):
+                calls.append(client.call_async(Trigger.Request()))
+                calls[-1].add_done_callback(lambda _: loop.call_soon_threadsafe(answered.set))
+                with contextlib.suppress(asyncio.TimeoutError):
+                    await asyncio.wait_for(answered.wait(), seconds)
+                    break
         finally:
-            if not call.done():
+            for call in calls:
                 client.remove_pending_request(call)
-        if not call.result().success:
-            raise ValueError(call.result().message)
+        if not (responses := [call.result() for call in calls if call.done()]):
+            raise ValueError(NO_ANSWER)
+        if not responses[0].success:
+            raise ValueError(responses[0].message)
 
     async def ask(self, verb: str, dock: str, args: dict[str, Any]) -> str:
         """Make a request, and return the body's words once it is done."""

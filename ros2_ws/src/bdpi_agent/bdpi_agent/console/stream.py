@@ -16,6 +16,7 @@ from bdpi_agent.console.status import sentence
 from table_robot.settings.validation import Strict, explain
 
 FRAME_PERIOD = 1 / 15  # seconds
+FLAT_OUT_PERIOD = 1 / 4  # as nobody can follow that motion, and the simulation needs the processor
 MOST_UNDER_WAY = 32  # requests of one page
 
 
@@ -90,7 +91,8 @@ class Stream:
         while True:
             self._ready.clear()
             await self._send_frame()
-            await asyncio.sleep(FRAME_PERIOD)
+            flat_out = self._board.parts.get("pace", 1) is None
+            await asyncio.sleep(FLAT_OUT_PERIOD if flat_out else FRAME_PERIOD)
             await self._ready.wait()
 
     async def _send_frame(self, **more: Any) -> None:

@@ -23,7 +23,7 @@ watch(["armed", "can", "connected"], ({ armed, can, connected }) => {
 
 // One of the two stands there at a time.
 watch(["busy", "can"], ({ busy, can }) => {
-  const [undock, cancel] = byId("requests").querySelectorAll(":scope > button");
+  const [undock, cancel] = byId("requests").querySelectorAll("button");
   undock.hidden = busy || !can.includes("undock");
   cancel.hidden = !busy || !can.includes("cancel");
 });
@@ -41,9 +41,7 @@ watch(["world", "can", "goal", "docked"], ({ can, goal, docked }) => {
     button.classList.toggle("docked", button.value === docked);
     button.classList.toggle("goal", button.value === goal);
   }
-  const none = !docks.childElementCount, serves = can.includes("teach");
-  setText(byId("commands-title"), serves ? "Dock at" : "Practise at");
-  setText(byId("commands-note"), none ? "Teach a dock, or add one to the map" : "");
+  setText(byId("commands-title"), can.includes("teach") ? "Dock at" : "Practise at");
 });
 
 teach.onsubmit = async (event) => {

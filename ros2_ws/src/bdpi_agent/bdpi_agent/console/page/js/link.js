@@ -2,12 +2,13 @@
 // so nothing queues up behind a slow page. All that the page asks carries the time of the newest
 // frame, by which the node knows a stale request.
 
-import { notify } from "./notice.js";
-import { state, update } from "./store.js";
+import { notify, retract } from "./notice.js";
+import { state, update, watch } from "./store.js";
 
 const LOST_AFTER = 700; // ms without a frame
 const GIVE_UP_AFTER = 3000; // ms, after which a silent socket is replaced
 const RETRY_AFTER = 400; // ms
+const UNCONFIRMED = "Stop was not confirmed.";
 
 let socket = null, watchdog = null;
 let heardAt = performance.now();
@@ -49,8 +50,10 @@ export async function stop() {
   const answer = await fetch("stop", { method: "POST", keepalive: true, signal: AbortSignal.timeout(3000) })
     .then((response) => response.json())
     .catch(() => ({ ok: false, detail: "The console does not answer." }));
-  if (!answer.ok) notify(`Stop was not confirmed. ${answer.detail} Use the emergency stop.`, "fault");
+  if (!answer.ok) notify(`${UNCONFIRMED} ${answer.detail} Use the emergency stop.`, "fault");
 }
+
+watch(["armed"], ({ armed }) => armed || retract(UNCONFIRMED));
 
 function receive(event) {
   const { at, id, ...parts } = JSON.parse(event.data);
