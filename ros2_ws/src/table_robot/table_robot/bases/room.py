@@ -4,24 +4,19 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from table_robot.bases.base import Fault, PlacedScan
 from table_robot.bases.profile import Profile, Scan
 from table_robot.bases.real import RealBase, Send
 from table_robot.geometry import Pose, wrap
-from table_robot.localisation.deskew import deskewed, upright
 from table_robot.localisation.map_tracker import MapTracker
 from table_robot.localisation.mounting import mounted, same_place
-from table_robot.localisation.pose_history import OLDEST
 from table_robot.safety.collision import LaserScan
+from table_robot.safety.room_scans import RoomScans
 from table_robot.safety.scan_check import ScanCheck
 from table_robot.task.room import RoomTask
 from table_robot.task.room_parts import Scanner
 
 KEPT_SCANS = 4
-LONGEST_SWEEP = 0.5  # seconds; a scanner that claims more is mistaken
-LONGEST_DELAY = 60.0  # seconds; a scanner whose stamps fall further behind has had its clock set
 ROUNDING = 0.01  # metres by which a profile's sizes may pass the outline's
 
 
@@ -30,6 +25,7 @@ class RealRoomBase(RealBase):
 
     tracker: MapTracker
     scans: ScanCheck
+    scanner: Scanner
 
     def __init__(
         self,
@@ -42,10 +38,9 @@ class RealRoomBase(RealBase):
         check_fit(profile, task)
         super().__init__(profile, clock, send)
         self.task, self.limits, self.tracker = task, profile.limits, MapTracker(profile, date)
-        self.scanner = self._scanner_at(self.scans.mounting)
         self._placed: deque[PlacedScan] = deque(maxlen=KEPT_SCANS)
-        self._bad_mounting = ""
-        self._is_dated = False  # whether the scanner's stamps have been on a clock that is known
+        self._use(self.scans.mounting)
+        self._bad_mounting, self._epoch = "", self.tracker.epoch
 
     @property
     def located(self) -> bool:
@@ -73,37 +68,26 @@ class RealRoomBase(RealBase):
             return
         if not same_place(mounting, self.scans.mounting):
             self.tracker.lose(Fault("bad_mounting", "the scanner's transform has changed"))
-            self.scans, self.scanner = ScanCheck(mounting), self._scanner_at(mounting)
-            self._placed.clear()
+            self._use(mounting)
 
     def on_transform(self, correction: Pose, stamp: float, robot: Pose, robot_stamp: float) -> None:
         """Take the newest transforms from map to odom, and from odom to the robot."""
         self.tracker.on_transform(correction, stamp, robot, robot_stamp, self._clock())
 
     def on_scan(self, scan: LaserScan, stamp: float = 0.0, sweep: float = 0.0) -> None:
-        history, now, mounting = self.tracker.history, self._clock(), self.scans.mounting
-        if not history:
+        if self._epoch != self.tracker.epoch:
+            self._epoch = self.tracker.epoch
+            self._scans.forget()
+        if not self.tracker.history:  # which a jump of odometry clears
             return
-        sweep = sweep if abs(sweep) < LONGEST_SWEEP else 0.0
-        newest = history.time_of(now)
-        began = history.time_of_stamp(stamp, now, LONGEST_DELAY if self._is_dated else OLDEST)
-        self._is_dated |= began is not None
-        began = newest - max(sweep, 0.0) if began is None else began
-        self.tracker.scanner_offset, middle = began - stamp, began + sweep / 2
-        odometry, age = history.at(middle), newest - middle
-        late = f"it comes {age:.1f} s after odometry" if age > mounting.stale_after else ""
-        if not self.scans.on_scan(scan, stamp, now, odometry, late):
-            return
-        seen = self.scans.obstacles
-        assert seen
-        scan = scan._replace(ranges=np.where(seen.own, math.nan, seen.ranges))
-        if sweep and len(seen.ranges) > 1:
-            poses = history.during(np.linspace(began, began + sweep, len(seen.ranges)))
-            scan = deskewed(scan, mounting, poses, odometry)
-        reading = self.tracker.reading
-        pose = reading.pose.then(odometry.seen_from(reading.odometry))
-        unseen = seen.dark_sectors + seen.out_of_view
-        self._placed.append(PlacedScan(now, upright(scan, mounting), odometry, pose, unseen))
+        now, reading = self._clock(), self.tracker.reading
+        if taken := self._scans.take(scan, stamp, sweep, now, reading, self.tracker.history):
+            self._placed.append(taken)
+        self.tracker.scanner_offset = self._scans.clock_offset
+        if self._scans.mismatch:
+            self.tracker.lose(self._scans.mismatch)
+        if self.scans.frozen and not self.tracker.engaged():  # the wheels may have slipped
+            self.scans.forget()
 
     def take_scans(self) -> list[PlacedScan]:
         """The scans that have come since the last call, oldest first."""
@@ -124,12 +108,15 @@ class RealRoomBase(RealBase):
         self.tracker.on_command(self._clock(), linear, angular)
         self._send(linear, angular)
 
-    def _scanner_at(self, mounting: Scan) -> Scanner:
+    def _use(self, mounting: Scan) -> None:
         place = {"x": mounting.x, "y": mounting.y, "yaw": wrap(mounting.yaw)}
         nearest = max(self.task.scanner.range_min, mounting.min_range)
-        return self.task.scanner.model_copy(
+        self.scanner = self.task.scanner.model_copy(
             update=place | {"blind": mounting.blind, "range_min": nearest}
         )
+        self._scans = RoomScans(mounting)
+        self.scans = self._scans.check
+        self._placed.clear()
 
 
 def home_of(task: RoomTask) -> Pose:

@@ -45,8 +45,8 @@ class MapTracker(Tracker):
             self._locate(pose, 1.0)
 
     def vouch(self) -> None:
-        """A person says that the localiser is right."""
-        self._localiser.doubt = None
+        """A person says that the localiser is right, and that what was seen may have gone."""
+        self._localiser.doubt, self.epoch = None, self.epoch + 1
 
     def lose(self, fault: Fault) -> None:
         """The localiser's pose stays, as it is soon set right. One from odometry alone is gone."""

@@ -62,16 +62,23 @@ class Obstacles:
         """The wide gaps in the returns that no open space explains."""
         distances, found = self._distances, []
         for first, count in self._gaps(self._answered):
-            sides = distances.take([first - 1, first + count], mode="wrap")
-            others = len(distances) - self.own.sum() - count
-            enclosed = self._returns.sum() >= max(ENCLOSED * others, len(distances) / 3)
             # With +inf, it has another word for open space.
-            if np.isposinf(distances).any() or (enclosed and not sides.max() >= self._in_range):
+            if np.isposinf(distances).any() or self._is_enclosed(first, count):
                 found.append((first, count))
             elif (distances == 0).any():
                 failed = self._gaps(self.own | ~np.isnan(distances))
                 found += [gap for gap in failed if (gap[0] - first) % len(distances) < count]
         return [self._sector(*gap) for gap in found]
+
+    @property
+    def doubtful(self) -> NDArray[np.bool_]:
+        """The beams that claim open space amid near walls, as they may on glass or black cloth."""
+        doubtful = self._answered & ~self.own & ~self._returns
+        if doubtful.any():
+            for first, count in self._gaps(self._returns | self.own):
+                if not self._is_enclosed(first, count):
+                    doubtful.put(range(first, first + count), False, mode="wrap")
+        return doubtful & self._returns.any()
 
     @property
     def out_of_view(self) -> list[Sector]:
@@ -90,6 +97,12 @@ class Obstacles:
     @property
     def _is_round(self) -> bool:
         return (len(self._angles) + 2) * self._step >= math.tau - AHEAD
+
+    def _is_enclosed(self, first: int, count: int) -> bool:
+        """Whether the scanner sees the rest of the room, and near walls on both sides of a gap."""
+        beams, sides = len(self.own), self._distances.take([first - 1, first + count], mode="wrap")
+        needed = max(ENCLOSED * (beams - self.own.sum() - count), beams / 3)
+        return bool(self._returns.sum() >= needed and not sides.max() >= self._in_range)
 
     def _gaps(self, known: NDArray[np.bool_]) -> list[tuple[int, int]]:
         """The first beam, and the number of beams, of each wide run that is not known."""

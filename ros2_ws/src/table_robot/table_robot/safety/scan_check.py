@@ -7,7 +7,7 @@ from table_robot.bases.profile import Scan
 from table_robot.geometry import Pose
 from table_robot.safety.collision import LaserScan, Obstacles
 from table_robot.safety.freshness import Freshness
-from table_robot.safety.scan_motion import ScanMotion
+from table_robot.safety.scan_motion import ODOMETRY_LAG, ScanMotion
 
 MOVED, TURNED = 0.01, 0.05  # in m and rad, after which a scan cannot be the same
 WELL_SEEN = 0.25  # share of the beams whose returns cannot all go out of range between two scans
@@ -16,12 +16,17 @@ WELL_SEEN = 0.25  # share of the beams whose returns cannot all go out of range 
 class ScanCheck:
     """Times are of arrival."""
 
-    def __init__(self, mounting: Scan) -> None:
+    def __init__(self, mounting: Scan, odometry_lag: float = ODOMETRY_LAG) -> None:
         self.mounting = mounting
-        self._freshness, self._motion = Freshness(), ScanMotion()
+        self._freshness, self._motion = Freshness(), ScanMotion(odometry_lag)
         self.obstacles: Obstacles | None = None  # of the last scan that was news
         self.seen_at = Pose(0, 0, 0)  # where that scan's content first came, by odometry
         self._reason = "stale_scan"
+
+    @property
+    def frozen(self) -> bool:
+        """Whether the newest scan has failed to move as the robot does."""
+        return bool(self._freshness.complaint) and self._reason == "frozen_scan"
 
     def forget(self) -> None:
         """The robot may have been carried."""

@@ -29,7 +29,8 @@ class ScanMotion:
     _taken_at: float
     _late_at: float
 
-    def __init__(self) -> None:
+    def __init__(self, lag: float = ODOMETRY_LAG) -> None:
+        self._lag = lag
         self.forget()
 
     def forget(self) -> None:
@@ -42,12 +43,15 @@ class ScanMotion:
             return False
         if not len(self._points):
             self._keep(scan.points, odometry, now)
-        if self._late_at - self._taken_at < ODOMETRY_LAG:
+        if self._late_at - self._taken_at < self._lag:
             self._late_pose, self._late_at = odometry, now
         rays, shift = scan.points - scan.origin, odometry.seen_from(self._early_pose)
-        before = _ranges_towards(rays, self._points - scan.origin)
+        if not any(odometry.seen_from(self._late_pose)):  # so no change is due
+            return False
+        bearings = np.angle(rays)
+        before = _ranges_towards(bearings, self._points - scan.origin)
         early, late = (
-            _ranges_towards(rays, self._seen_after(each) - scan.origin)
+            _ranges_towards(bearings, self._seen_after(each) - scan.origin)
             for each in (shift, odometry.seen_from(self._late_pose))
         )
         due = np.minimum(abs(early - before), abs(late - before))
@@ -70,5 +74,11 @@ class ScanMotion:
         return (self._points - complex(shift.x, shift.y)) * cmath.rect(1, -shift.yaw)
 
 
-def _ranges_towards(rays: Points, others: Points) -> np.ndarray:
-    return np.interp(np.angle(rays), np.angle(others), abs(others), period=math.tau)
+def _ranges_towards(bearings: np.ndarray, rays: Points) -> np.ndarray:
+    """As `np.interp` with a period would give them, in half the time."""
+    angles = np.angle(rays)
+    order = angles.argsort(kind="stable")
+    order = np.concatenate([order[-1:], order, order[:1]])
+    angles = angles[order]
+    angles[0], angles[-1] = angles[0] - math.tau, angles[-1] + math.tau
+    return np.interp(bearings, angles, abs(rays)[order])

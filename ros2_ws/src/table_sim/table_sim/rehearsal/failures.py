@@ -65,6 +65,30 @@ def late_scans(delay: int, loop: bool = False) -> Filter:
     return delayed
 
 
+def mounted_wrongly(yaw: float = 0.0, upside_down: bool = False) -> Filter:
+    """The scanner is turned by this angle from where it is said to be, or hangs upside down."""
+
+    def turned(report: Report) -> Report:
+        scan = report.scan
+        assert scan
+        beams = np.arange(np.size(scan.ranges))
+        beams = (-beams if upside_down else beams) + round(yaw / scan.angle_increment)
+        return report._replace(scan=scan._replace(ranges=np.take(scan.ranges, beams, mode="wrap")))
+
+    return turned
+
+
+def held_up(delay: int) -> Filter:
+    """Each scan comes so many scans late, with its own stamp."""
+    reports: deque[Report] = deque(maxlen=delay + 1)
+
+    def delayed(report: Report) -> Report:
+        reports.append(report)
+        return reports[0]
+
+    return delayed
+
+
 def freeze_sector(width: float) -> Filter:
     """The beams in this angle about the scanner's own zero keep their ranges."""
     first: list[Any] = []

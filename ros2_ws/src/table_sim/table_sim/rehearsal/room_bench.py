@@ -8,6 +8,7 @@ from table_robot.bases.base import Fault
 from table_robot.bases.profile import TF, load_base
 from table_robot.bases.room import RealRoomBase
 from table_robot.control.navigator import Navigator
+from table_robot.control.practice import Practice
 from table_robot.control.room_body import RoomBody
 from table_robot.control.serving import DockServer
 from table_robot.geometry import Pose
@@ -74,16 +75,23 @@ class RoomBench(AnyBench):
     def carry_to(self, pose: Pose) -> None:
         """As a person would: disarm the robot, put it down there, and arm it."""
         self.body.halt(Fault("disarmed", "to be carried"))
-        self.wait(SETTLING / 2)
+        while not self.body.motion.at_rest:
+            self.period()
         self.rehearsed.carry_to(pose)
         self.arm()
 
     def teach(self, dock: str) -> None:
         """Put the robot in a dock and teach that, which stores it under `XDG_STATE_HOME`."""
-        self.carry_to(self.task.docks[dock].pose)
+        self.carry_to(pose := self.task.docks[dock].pose)
+        self.base.anchor(pose)  # with no localiser, a person would have driven it there
+        self.wait(SETTLING)
         while not (task := teach(self.body, dock)):
             self.period()
         self.body.set_task(task)
+
+    def practise(self) -> None:
+        """Stop serving, and dock again and again."""
+        Practice(self.body, self._rng)
 
     def draw_start(self, dock: str) -> Pose:
         """A pose 1 to 3 m from a dock, from which the true room has a way in."""
