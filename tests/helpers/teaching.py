@@ -48,6 +48,7 @@ class Pupil:
     def teach(self, name, pose, error=EXACT, details=None):
         self.locate(pose, error, KEPT_SCANS)
         views = self.finder.views_at_rest()
-        self.finder.learn(dock_here(name, self.task, self.reading, views, details))
+        self.docks.store(taught := dock_here(name, self.task, self.reading, views, details))
+        self.finder.learn(taught, self.reading.odometry)
         self.task, self.sought = self.docks.added_to(self.task), name
         return self.task.docks[name]

@@ -80,11 +80,10 @@ class DockFinder:
         for search in self._searches.values():
             search.lose("it is not in sight")
 
-    def learn(self, taught: TaughtDock) -> None:
-        """Store the dock in which the robot stands."""
-        self.docks.store(taught)
+    def learn(self, taught: TaughtDock, odometry: Pose) -> None:
+        """Take up a dock that has just been taught at this pose."""
         self._searches[taught.name] = self._leading = DockSearch(taught)
-        self._leading.sight(ORIGIN, self._at_rest[-1].odometry)
+        self._leading.sight(ORIGIN, odometry)
 
     def unlearn(self, name: str) -> None:
         """Delete a dock."""
@@ -97,7 +96,7 @@ class DockFinder:
 
     def find_robot(self) -> Pose | None:
         """Where a robot at rest stands on the map, if it is near a dock. A call tries one dock."""
-        if self._leading and self._leading.confirmed:
+        if self._leading and self._leading.confirmed and self._at_rest:
             return self._leading.robot(self._at_rest[-1].odometry)
         searches = self._in_force()
         if not searches or len(self._at_rest) < KEPT_SCANS // 2:

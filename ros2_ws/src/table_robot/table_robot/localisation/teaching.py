@@ -33,24 +33,47 @@ class DockDetails(Strict):
     yaw_tolerance: float | None = None
 
 
+class Lesson:
+    """What a body at rest knows of its place. It is refused with a `ValueError`."""
+
+    def __init__(self, body: RoomBody, name: str, details: DockDetails) -> None:
+        self._body, self._name, self._details = body, name, details
+        self._finder, self._task, reading = _idle_finder(body), body.task, body.read()
+        if name in self._finder.docks.given and details != DockDetails():
+            raise ValueError(
+                f"the tolerances and charger of {name!r} are in a file: edit them there"
+            )
+        if not body.motion.sees:
+            raise ValueError("no scan has come")
+        if not is_at_rest(reading, body.base.limits):
+            raise ValueError("the robot has to stand still")
+        # A dock nearby may have corrected the pose, but not that dock's own error on the map.
+        reading = reading._replace(uncertainty=body.base.read().uncertainty)
+        self._reading = reading if body.base.located else _placed_by_name(name, body.task, reading)
+        self._views = self._finder.views_at_rest()
+
+    @property
+    def ready(self) -> bool:
+        """Whether the robot has stood still for enough scans."""
+        return len(self._views) >= FEWEST_SCANS
+
+    def store(self) -> TaughtDock:
+        """Check the dock and write it, on any thread."""
+        taught = dock_here(self._name, self._task, self._reading, self._views, self._details)
+        self._finder.docks.store(taught)
+        return taught
+
+    def task_with(self, taught: TaughtDock) -> RoomTask:
+        """Let the body find the stored dock, and return its task with that dock."""
+        self._finder.learn(taught, self._reading.odometry)
+        task = self._body.task
+        return task.model_copy(update={"docks": task.docks | {taught.name: taught.dock}})
+
+
 def teach(body: RoomBody, name: str, details: DockDetails | None = None) -> RoomTask | None:
     """Store a dock, and return the task with it. None means that more scans are needed."""
-    finder, task, reading = _idle_finder(body), body.task, body.read()
-    details = details or DockDetails()
-    if name in finder.docks.given and details != DockDetails():
-        raise ValueError(f"the task gives the tolerances and charger of {name!r}: edit them there")
-    if not body.motion.sees:
-        raise ValueError("no scan has come")
-    if not is_at_rest(reading, body.base.limits):
-        raise ValueError("the robot has to stand still")
-    if len(views := finder.views_at_rest()) < FEWEST_SCANS:
-        return None
-    if not body.base.located:
-        reading = _placed_by_name(name, task, reading)
-    else:  # a dock nearby may have corrected the pose, but not the dock's own error on the map
-        reading = reading._replace(uncertainty=body.base.read().uncertainty)
-    finder.learn(taught := dock_here(name, task, reading, views, details))
-    return task.model_copy(update={"docks": task.docks | {name: taught.dock}})
+    lesson = Lesson(body, name, details or DockDetails())
+    return lesson.task_with(lesson.store()) if lesson.ready else None
 
 
 def unteach(body: RoomBody, name: str) -> RoomTask:

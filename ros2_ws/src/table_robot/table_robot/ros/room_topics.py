@@ -11,10 +11,10 @@ from table_robot.control.goals import Goal
 from table_robot.control.practice import Practice
 from table_robot.control.room_body import RoomBody
 from table_robot.control.serving import DockServer
-from table_robot.localisation.teaching import DockDetails, teach, unteach
 from table_robot.protocol.requests import Ask, Error
 from table_robot.ros.requests import Requests
 from table_robot.ros.room_views import RoomViews
+from table_robot.ros.teacher import Teacher
 from table_robot.settings.validation import validate
 from table_robot.task.fit import misfit
 from table_robot.task.room import RoomTask
@@ -47,7 +47,8 @@ class RoomTopics:
             verbs["dock"] = lambda ask: server.dock(ask.dock, _place(ask))
             verbs["undock"] = lambda _: server.undock()
             verbs["cancel"] = self._cancel
-            verbs["teach"], verbs["forget"] = self._teach, self._forget
+            teacher = Teacher(node, body, set_task)
+            verbs["teach"], verbs["forget"] = teacher.teach, teacher.forget
         elif simulated:
             verbs["dock"] = self._practise_at
 
@@ -72,17 +73,6 @@ class RoomTopics:
         assert self.server
         self.server.cancel()
         return "no request is under way any more"
-
-    def _teach(self, ask: Ask) -> str | None:
-        if not (task := teach(self.body, ask.dock, validate(DockDetails, ask.args))):
-            return None
-        self._set_task(task)
-        x, y, yaw = task.docks[ask.dock].pose
-        return f"taught {ask.dock} at x {x:.3f}, y {y:.3f}, yaw {yaw:.3f}"
-
-    def _forget(self, ask: Ask) -> str:
-        self._set_task(unteach(self.body, ask.dock))
-        return f"forgot what was taught of {ask.dock}"
 
     def _practise_at(self, ask: Ask) -> str:
         assert self._practice
