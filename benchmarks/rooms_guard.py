@@ -11,13 +11,13 @@ import argparse
 import json
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, product
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from bdpi_agent.cli.scenes import Scene
-from rooms import maps_in, scenes_of
+from rooms import maps_in, policy, scenes_of
 from rooms_adversary import Adversary, box_in_the_way
 from table_robot.task.fit import gap
 from table_robot.task.room import RoomTask
@@ -29,6 +29,7 @@ from table_sim.rooms.scenes import make_scene
 
 ROBOTS = 40  # at once, in the fast simulator
 SAMPLED = 20  # commands, after which the gap to the nearest obstacle is measured
+PUSHED = 12  # commands after a box has appeared
 NEAR = 0.1  # metres
 
 Tallies = Iterator[tuple[int, Counter]]  # with the seed of each
@@ -77,31 +78,27 @@ def in_fast(task: RoomTask, scenes: list[Scene], first: int) -> Tallies:
 
 
 def with_boxes(task: RoomTask, scenes: list[Scene], first: int) -> Tallies:
-    """The robot holds one of its fastest commands, and goes on sending it when a box appears."""
-    limits = task.velocities
-    fastest = list(product(*((min(v), 0.0, max(v)) for v in (limits.linear, limits.angular))))
+    """The follower drives until a box appears. From then on, its last command is repeated."""
     with RoomEnv(task) as env:
+        follow, world = policy("follower", env, ""), env.world
         for seed in count(first):
-            (start, dock, _), rng = scenes[seed // 2 % len(scenes)], np.random.default_rng(seed)
-            free = [
-                (linear, angular)
-                for linear, angular in fastest
-                if (linear or angular)
-                and all(gap(task, start.moved(linear * t, angular * t)) > NEAR for t in (1, 2))
-            ]
-            if not free:
-                continue
-            target, obstacle, left = free[rng.integers(len(free))], None, 8
-            info = env.reset(seed=seed, options={"start": start, "dock": dock})[1]
-            while left and "is_success" not in info:
-                now = env.world.read()
-                at_speed = np.allclose((now.linear, now.angular), target, atol=0.01)
-                if obstacle is None and at_speed and (box := box_in_the_way(task, now, rng)):
-                    obstacle, left = env.world.scene.add_obstacle(box.pose, *[box.width] * 2), 16
-                info, left = env.step(limits.targets.index(target))[-1], left - 1
-            if obstacle is not None:
-                env.world.scene.remove_obstacle(obstacle)
-            yield seed, Counter(count=int(obstacle is not None), touches=env.world.contacts)
+            (start, dock, _), rng = scenes[seed % len(scenes)], np.random.default_rng(seed)
+            info, box = env.reset(seed=seed, options={"start": start, "dock": dock})[1], None
+            earliest = rng.integers(4, 16)
+            for step in range(earliest + 16):
+                if box or "is_success" in info:
+                    break
+                info = env.step(action := follow(None, env.action_masks()))[-1]
+                now, target = world.read(), task.velocities.targets[action]
+                if step >= earliest and np.allclose((now.linear, now.angular), target, atol=0.01):
+                    box = "is_success" not in info and box_in_the_way(task, now, rng)
+            if box:
+                obstacle = world.scene.add_obstacle(box.pose, box.length, box.width)
+                for _ in range(PUSHED):
+                    if "is_success" in env.step(action)[-1]:
+                        break
+                world.scene.remove_obstacle(obstacle)
+            yield seed, Counter(count=int(bool(box)), touches=world.contacts)
 
 
 TRIALS = {"bullet": in_bullet, "fast": in_fast, "boxes": with_boxes}
