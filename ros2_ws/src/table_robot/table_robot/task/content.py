@@ -17,7 +17,9 @@ CELLS = re.compile(rb"^  cells: ([A-Za-z0-9+/=]+)\r?$", re.MULTILINE)
 
 def is_room(content: dict[str, Any]) -> bool:
     """Whether this is a room's task rather than an arena's."""
-    return "docks" in content or ("arena" not in content and "outline" in content)
+    return "docks" in content or (
+        "arena" not in content and bool({"outline", "map"} & set(content))
+    )
 
 
 def parse_content(text: str | bytes, source: object) -> dict[str, Any]:
@@ -63,6 +65,11 @@ def _inherit(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
         if content.get(key) in NOTHING:
             content[key] = empty
     if "extends" not in content:
+        if is_room(content) and not {"robot", "outline"} & content.keys():
+            raise ValueError(
+                f"{path} has no robot: begin with `extends: bedroom` for the wheelchair, "
+                "or `extends: charger` for the TurtleBot3"
+            )
         return content
     if not isinstance(name := content.pop("extends"), str):
         raise ValueError(f"{path}: extends names one task")
@@ -71,6 +78,8 @@ def _inherit(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
     except ValueError as error:
         raise ValueError(f"{path}: extends: {error}") from error
     inherited = _inherit(base, (*heirs, path.resolve()))
+    if is_room(content) and "arena" in inherited:
+        raise ValueError(f"{path}: `{name}` has an arena: extend a room, such as `bedroom`")
     return {key: value for key, value in inherited.items() if key != "name"} | content
 
 

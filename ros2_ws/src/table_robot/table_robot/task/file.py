@@ -152,7 +152,13 @@ def load_task(name: str | Path | None = None, *, must_fit: bool = True) -> AnyTa
     task = _build(content, path)
     refuse_degrees(content, path)
     if must_fit and isinstance(task, RoomTask):
-        refuse_misfits(task, path)
+        try:
+            refuse_misfits(task, path)
+        except ValueError as error:
+            if "docks" in parse_content(path.read_bytes(), path):
+                raise
+            hint = "the dock is from the task that it extends: give `docks` of your own"
+            raise ValueError(f"{error}; {hint}") from error
     return task
 
 
