@@ -88,6 +88,7 @@ class Navigator:
         scan_memory.forget(self._memory[0], self._scanner)
         self._scanned_at: Pose | None = None
         self._unmapped: tuple[Pose, Array] | None = None  # the newest scan, for the planner
+        self._drift_sums[:] = 0
         if self._planner:
             self._planner.forget()
 
