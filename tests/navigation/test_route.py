@@ -103,7 +103,7 @@ def test_a_post_keeps_its_bearing_whatever_the_beams_and_the_mounting(
     ranges, beam = np.full(beams, 3.0), round((post - yaw + math.pi) / step) % beams
     ranges[beam] = 1.0
     found = by_bearing(LaserScan(ranges, -math.pi, step), yaw, in_sectors(()))
-    assert set(found.tolist()) <= {1.0, 3.0, SILENT} and (found == SILENT).sum() < 90
+    assert set(found.tolist()) <= {1.0, 3.0, SILENT} and (found == SILENT).sum() < 20
     for bearing in np.radians(np.flatnonzero(found == 1.0)).tolist() or [post + math.pi]:
         assert abs(math.remainder(bearing - post, math.tau)) <= abs(step) + math.radians(0.6)
 

@@ -38,7 +38,7 @@ def test_a_mirrored_room_gives_the_mirrored_observation():
     space, left, right = room_spaces(floor())[0], seen(1), seen(-1)
     difference = abs(left[space.mirror] * space.mirror_signs - right)
     assert difference.mean() < 0.01 and abs(left - right).mean() > 0.2
-    assert difference[:19].max() < 0.01
+    assert difference[:20].max() < 0.01
 
 
 def test_a_lopsided_robot_has_no_mirror_image():

@@ -20,7 +20,7 @@ ROLLOUT = 32  # steps of each robot in a round
 ROUND = SCENES * ROBOTS_EACH * ROLLOUT
 FILL, FILLED = 4, 4 * ROUND  # steps that learning waits for: for each update so far, and at most
 PATIENCE, NEAR_SHARE, CLOSED_SHARE = 1.5, 0.25, 0.08
-EPSILON, LONGEST_HOLD = 0.1, 4  # the chance of a random action, and the steps that it is held
+LONGEST_HOLD = 4  # steps for which a random action is held
 RECENT = 2_000  # episodes
 
 
@@ -104,7 +104,7 @@ class RoomTrainer:
             )
             actions = pick(policy(fleet.obs, fleet.masked), learner.config.sharpness, rng)
             holds = np.where(fleet.masked[np.arange(fleet.size), held], 0, holds - 1)
-            if (strays := rng.random(fleet.size) < EPSILON).any():
+            if (strays := rng.random(fleet.size) < learner.config.noise).any():
                 held[strays] = pick(~fleet.masked[strays], 1, rng)
                 holds[strays] = rng.integers(1, LONGEST_HOLD + 1, strays.sum())
             row["action"] = actions = np.where(holds > 0, held, actions)

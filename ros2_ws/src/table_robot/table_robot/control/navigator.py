@@ -57,7 +57,7 @@ class Navigator:
         self.task, self._mounting, self._wait = task, scanner, wait
         self._robot = RobotModel.of(task)
         self._scanner = ScannerModel.of(scanner, self._robot)
-        self._memory = np.zeros(1, scan_memory.MEMORY).view(np.recarray)
+        self._memory = np.zeros(1, scan_memory.MEMORY).view(np.recarray)[0]
         self._drift_sums = np.zeros(drift.SUMS)
         self._margin, self._uncertainty = task.clearance, 0.0
         self._planner: Planner | None = None
@@ -85,7 +85,7 @@ class Navigator:
 
     def forget(self) -> None:
         """Drop all that the scans have shown: the robot was moved, or its odometry jumped."""
-        scan_memory.forget(self._memory[0], self._scanner)
+        scan_memory.forget(self._memory, self._scanner)
         self._scanned_at: Pose | None = None
         self._unmapped: tuple[Pose, Array] | None = None  # the newest scan, for the planner
         self._drift_sums[:] = 0
@@ -103,7 +103,7 @@ class Navigator:
         blind = self._scanner.blind | scan_memory.in_sectors(unseen)
         ranges = scan_memory.by_bearing(scan, self._mounting.yaw, blind)
         moved = _plain(odometry.seen_from(self._scanned_at or odometry))
-        scan_memory.remember(self._memory[0], self._scanner._replace(blind=blind), moved, ranges)
+        scan_memory.remember(self._memory, self._scanner._replace(blind=blind), moved, ranges)
         self._scanned_at, self._unmapped = odometry, (pose, ranges)
         # A corner may stand out between two beams by half the gap between them.
         wider = max(abs(scan.angle_increment) - scan_memory.STEP, 0)
@@ -227,7 +227,7 @@ class Navigator:
             self._motion(state),
             state.odometry.seen_from(self._scanned_at or state.odometry),
         )
-        known = self._memory[0], _plain(since), self._forbidden, float(state.uncertainty)
+        known = self._memory, _plain(since), self._forbidden, float(state.uncertainty)
         return motion, guard.gather(self._robot, self._goal, motion.pose, *known)
 
 

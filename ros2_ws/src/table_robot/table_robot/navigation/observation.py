@@ -32,7 +32,7 @@ PROBES = tuple(room_spaces.PROBES)
 NEAR = 0.15  # metres: the gap at which a sector's input is zero
 CENTRED, OFF_CENTRE = 2.5, 1.5  # for aiming at the dock's middle, and what its edge loses of that
 DOCKED = 1.5  # for coming to rest there
-LINEAR_EFFORT, ANGULAR_EFFORT = 0.25, 0.8  # seconds lost by a second at the highest acceleration
+LINEAR_EFFORT, ANGULAR_EFFORT = 0.25, 0.85  # seconds lost by a second at the highest acceleration
 IDLE = 0.5  # seconds lost by a step of standing where there is a route, or of moving where none is
 MOST_PROGRESS = 1.0  # seconds in one step
 
@@ -83,6 +83,7 @@ def sense(
         math.log(goal.yaw_tolerance / 0.08),
         BOUND * is_docked(x, y, yaw, goal.tolerance, goal.yaw_tolerance, goal.reach),
         math.log(0.1 + here / 4),
+        BOUND * (here >= FAR),
     )
     for at, value in enumerate(values):
         observation[at] = min(max(value, -BOUND), BOUND)

@@ -10,8 +10,18 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 
-from table_robot.navigation.kernels import FAR, Array, Triple, compiled, f32, into_frame, turns
+from table_robot.navigation.kernels import (
+    FAR,
+    Array,
+    Pair,
+    Triple,
+    compiled,
+    f32,
+    into_frame,
+    turns,
+)
 from table_robot.navigation.robot_model import RobotModel
 from table_robot.safety.collision import LaserScan
 from table_robot.task.room_parts import Scanner
@@ -62,20 +72,29 @@ def in_sectors(sectors: Iterable[tuple[float, float]]) -> Array:
 
 def by_bearing(scan: LaserScan, yaw: float, blind: Array) -> Array:
     """A scan's nearest range at each bearing from straight ahead, or `SILENT`, or `BLIND`."""
-    ranges, step = np.asarray(scan.ranges, float), scan.angle_increment
-    nearest = max(scan.range_min, 1e-3)
-    farthest = scan.range_max if scan.range_max > nearest else math.inf
-    ranges = np.where(np.isneginf(ranges), nearest, np.where(ranges >= farthest, FAR, ranges))
-    ranges = np.where(ranges >= nearest, np.minimum(ranges, FAR), np.inf)
-    bearings = (yaw + scan.angle_min + step * np.arange(len(ranges))) / STEP
-    found, covered = np.full(BEARINGS, np.inf), np.zeros(BEARINGS, bool)
+    nearest = max(float(scan.range_min), 1e-3)
+    farthest = float(scan.range_max) if scan.range_max > nearest else math.inf
+    angles = float(yaw + scan.angle_min), float(scan.angle_increment)
+    return _by_bearing(np.array(scan.ranges, float), angles, (nearest, farthest), blind)
+
+
+@njit(nogil=True, cache=True)  # without fastmath, as a range may be NaN or infinite
+def _by_bearing(ranges: Array, angles: Pair, limits: Pair, blind: Array) -> Array:
+    (first, step), (nearest, farthest) = angles, limits
+    found, covered = np.full(BEARINGS, np.inf), np.zeros(BEARINGS, np.bool_)
     parts = math.ceil(min(abs(step), math.radians(5)) / STEP - 0.01)  # a wide beam fills several
-    for part in range(parts):
-        at = np.rint(bearings + step / STEP * ((part + 0.5) / parts - 0.5)).astype(int) % BEARINGS
-        np.minimum.at(found, at, ranges)
-        covered[at] = True
-    covered |= np.roll(covered, 1) & np.roll(covered, -1)
-    return np.where(blind | ~covered, BLIND, np.where(found > FAR, SILENT, found)).astype(f32)
+    for beam, given in enumerate(ranges):
+        length = nearest if given == -np.inf else FAR if given >= farthest else given
+        length = min(length, FAR) if length >= nearest else np.inf
+        for part in range(parts):
+            bearing = (first + step * beam) / STEP + step / STEP * ((part + 0.5) / parts - 0.5)
+            at = math.floor(bearing + 0.501) % BEARINGS  # ties all go one way
+            found[at], covered[at] = min(found[at], length), True
+    result = np.empty(BEARINGS, f32)
+    for b in range(BEARINGS):
+        seen = covered[b] or (covered[b - 1] and covered[(b + 1) % BEARINGS])
+        result[b] = BLIND if blind[b] or not seen else SILENT if found[b] > FAR else found[b]
+    return result
 
 
 @compiled

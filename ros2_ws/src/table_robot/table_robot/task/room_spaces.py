@@ -23,7 +23,7 @@ NAMES = (
     *("linear", "angular", "linear_lag", "angular_lag", "drift"),
     *("dock_ahead", "dock_left", "dock_cos", "dock_sin"),
     *(f"{size}_{axis}" for size in ("coarse", "fine") for axis in ("x", "y", "yaw")),
-    *("tolerance", "yaw_tolerance", "would_dock", "time_to_go"),
+    *("tolerance", "yaw_tolerance", "would_dock", "time_to_go", "no_route"),
     *(f"probe_{time}_{linear}_{angular}" for time in PROBE_TIMES for linear, angular in PROBES),
     *(f"waypoint_{moves}_{axis}" for moves in WAYPOINTS for axis in ("x", "y", "yaw")),
     *(f"sector_{sector}" for sector in range(SECTORS)),

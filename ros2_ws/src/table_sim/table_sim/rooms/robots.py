@@ -38,7 +38,7 @@ CHANCE = np.random.default_rng(1).random(len(NOISE)).astype(f32)
 
 ROBOT = np.dtype(
     [
-        *scan_memory.MEMORY.descr,
+        ("memory", scan_memory.MEMORY),
         ("pose", float, 3),
         ("measured", float, 2),
         ("commands", float, (HISTORY, 2)),  # a ring, whose newest entry is number `ticks`
@@ -88,7 +88,8 @@ def reset(setup: Setup, scene: Scene, state: Any, obs: Array, masked: Array) -> 
         scene.near_starts if np.random.random() < setup.near_share else scene.starts,
         setup.variation,
     )
-    state.pose[:] = starts[int(np.random.random() * len(starts))]
+    start = starts[int(np.random.random() * len(starts))]
+    state.pose[0], state.pose[1], state.pose[2] = start[0], start[1], start[2]
     latency = np.random.uniform(*vary.latency)
     state.latency = round(latency / CONTROL_PERIOD)
     state.assumed_latency = max(
@@ -110,7 +111,7 @@ def reset(setup: Setup, scene: Scene, state: Any, obs: Array, masked: Array) -> 
     )
     soon = max(np.random.uniform(-0.2, 1) * state.expected / setup.robot.period, 0)
     state.closed_at = int(soon) if np.random.random() < setup.closed_share else setup.max_steps + 1
-    scan_memory.forget(state, setup.scanner)
+    scan_memory.forget(state.memory, setup.scanner)
     _look(setup, scene, state, ORIGIN, obs, masked)
 
 
@@ -219,9 +220,9 @@ def _look(
         measured = ranges[b] + spread * noise[b]
         measured = f32(SILENT) if (chance[b] < dropout) | (measured < nearest) else measured
         ranges[b] = f32(BLIND) if blind[b] else measured
-    scan_memory.remember(state, scanner, moved, ranges)
+    scan_memory.remember(state.memory, scanner, moved, ranges)
     robot, goal = setup.robot, scene.goal
-    points = guard.gather(robot, goal, motion.pose, state, ORIGIN, scene.forbidden, 0.0)
+    points = guard.gather(robot, goal, motion.pose, state.memory, ORIGIN, scene.forbidden, 0.0)
     field = _field(setup, scene, state)
     observation.sense(robot, goal, field, motion, points, robot.clearance, obs, masked)
     return motion

@@ -12,4 +12,4 @@ velocities:
   linear: [-0.19, -0.06, 0.0, 0.08, 0.19, 0.3]
   angular: [-0.45, -0.25, -0.09, 0.0, 0.09, 0.25, 0.45]
   acceleration: 0.45
-  angular_acceleration: 0.85
+  angular_acceleration: 0.7
