@@ -146,6 +146,21 @@ def test_a_robot_that_is_shut_into_its_dock_says_so():
     assert rig.finish(rig.server.undock()) == "blocked"
 
 
+def test_it_leaves_the_way_that_it_came_if_a_box_stands_where_the_map_would_have_it_go(impatient):
+    rig = Served("bedroom", (3.65, 1.9, 1.6))
+    rig.put_box(3.05, 2.0, 0.4, 0.4)
+    rig.policy = lambda result: rig.action(1) if result.pose.y < 2.3 else rig.task.velocities.stop
+    rig.server.dock("desk")
+    rig.until(lambda: len(rig.outcomes) == 3)
+    assert rig.outcomes == ["timeout", "timeout", "arrived"] and not rig.world.contacts
+    assert rig.pose.x > 3.55
+
+
+def test_it_leaves_a_dock_in_a_corridor_without_driving_far_for_room_to_turn():
+    rig = Served("bedroom", (5.98, 2.6, 1.5708))
+    assert not rig.finish(rig.server.undock()) and 0.55 < rig.distance_to("hall") < 1.2
+
+
 def test_a_cancel_stops_a_wheelchair_within_three_tenths_of_a_second():
     rig = Served("bedroom", BEFORE_DESK)
     request = rig.under_way()

@@ -9,7 +9,6 @@ from table_robot.control.episode import Episode
 from table_robot.control.goals import Directing, Goal
 from table_robot.control.room_body import RoomBody
 from table_robot.geometry import Pose
-from table_robot.task.file import Outcome
 from table_robot.task.room_parts import RoomDock
 
 T = TypeVar("T")
@@ -18,7 +17,6 @@ Script = Generator[None, None, T]  # it yields to wait, and goes on when the rob
 REACH = 4.5  # metres in a straight line, beyond which no route is planned
 RETURN_SECONDS, RETURN_PATIENCE = 45.0, 8.0
 LOOSELY, YAW_LOOSELY = 0.3, 0.8  # the tolerance of a goal that is no dock, in m and rad
-CLEAR = 0.35  # metres from a dock at which a small robot is clear of it
 
 _thread = ThreadPoolExecutor(1)
 
@@ -81,18 +79,3 @@ class Director(Directing):
         )
         steps = round(RETURN_SECONDS / self.body.task.velocities.period)
         return Goal("", place, steps, RETURN_PATIENCE)
-
-    def _is_clear_of(self, dock: Goal) -> bool:
-        radius = max(math.hypot(*corner) for corner in self.body.task.outline)
-        return self._distance_to(dock) >= max(CLEAR, radius)
-
-    def _leave(self, dock: Goal) -> Script[bool]:
-        """Whether the robot is clear of a dock, or has got clear of it."""
-        while not self._is_clear_of(dock):
-            yield from self._aim(dock)
-            pose = yield from self._compute(self.body.navigator.way_out)
-            tolerance = min(max(pose.distance_to(dock.place.pose) / 4, 0.02), LOOSELY)
-            outcome = (yield from self._play(self._return_to(pose, tolerance))).outcome
-            if outcome is not Outcome.ABORTED:
-                return outcome is Outcome.ARRIVED or self._is_clear_of(dock)
-        return True

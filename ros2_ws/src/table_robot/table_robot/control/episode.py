@@ -5,6 +5,7 @@ import math
 from table_robot.bases.base import Reading
 from table_robot.control.common import in_contact
 from table_robot.control.goals import Goal
+from table_robot.geometry import Pose
 from table_robot.protocol.requests import Error
 from table_robot.task.file import Outcome
 from table_robot.task.room import RoomTask
@@ -21,6 +22,7 @@ class Episode:
     def __init__(self, goal: Goal, task: RoomTask, contact_delay: float) -> None:
         self.goal, self.error = goal, Error.TIMEOUT
         self.outcome = Outcome.START
+        self.poses: list[Pose] = []  # after each step
         self._period, self._linger = task.velocities.period, contact_delay + LINGER
         self._steps_left = goal.max_steps or task.max_steps
         self._best = self._to_go = math.inf
@@ -47,6 +49,7 @@ class Episode:
         self, reading: Reading, at_rest: bool, confirmed: bool, seconds_to_go: float, by: str
     ) -> Outcome:
         """The outcome of the step that has just ended."""
+        self.poses.append(reading.pose)
         if at_rest and self.is_there(reading, confirmed):
             return Outcome.DOCKED if self.goal.name else Outcome.ARRIVED
         self._steps_left -= 1

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable
 
 from table_robot.control.common import Phase
-from table_robot.control.director import Director, Script
+from table_robot.control.director import Script
 from table_robot.control.goals import Goal
+from table_robot.control.leaving import Leaving
 from table_robot.control.parking import Parking
 from table_robot.control.room_body import RoomBody
 from table_robot.protocol.requests import Error, Request
@@ -33,7 +34,7 @@ FAILURES = {
 }
 
 
-class DockServer(Director):
+class DockServer(Leaving):
     """One request at a time. A fault ends it, and nothing but a new one moves the robot again."""
 
     def __init__(self, body: RoomBody, clock: Callable[[], float]) -> None:
@@ -89,6 +90,7 @@ class DockServer(Director):
     def start_afresh(self, why: str) -> None:
         self._end(Error.STOPPED, why)
         self._parking.start_afresh()
+        self._came_by = "", ()
 
     def watch(self) -> None:
         body, request, now = self.body, self.request, self._clock()
@@ -137,6 +139,7 @@ class DockServer(Director):
             request.tries, request.phase = request.tries + 1, "docking"
             while (episode := (yield from self._play(self._goal))).outcome is Outcome.ABORTED:
                 pass  # it was held
+            self._came_by = self._goal.name, episode.poses
             if episode.outcome is Outcome.DOCKED:
                 self._parking.park(self._goal)
                 return self._end(None, f"docked at {self._goal.name}")
