@@ -3,11 +3,13 @@
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from rclpy.node import Node
 
 from table_robot.bases.base import CONTROL_PERIOD, Fault
+from table_robot.bases.profile import load_base
 from table_robot.geometry import Pose
 from table_robot.options import DriverOptions
 from table_robot.protocol.contract import Result
@@ -15,21 +17,28 @@ from table_robot.ros.driver_node import Driver
 from table_robot.ros.links import TopicLink
 from table_robot.ros.process import run_node, steady_timer
 from table_robot.ros.topics import type_name
-from table_robot.safety.examination import Examination
+from table_robot.safety.examination import AnyExamination, Examination
+from table_robot.task.room import RoomTask
 
 DISCOVERY = 20.0  # seconds
 
 
 class Doctor(Driver):
-    """A driver that reports on its base. Armed, it takes each action, from where it stands."""
+    """A driver that reports on its base. Armed, it moves a little, from where it stands."""
 
     homes_at_start = False
 
     def __init__(self, node: Node, options: DriverOptions) -> None:
         self._arrivals: list[float] = []
-        super().__init__(node, options)
+        in_room = isinstance(load_base(options)[1], RoomTask)
+        super().__init__(node, replace(options, serve=in_room))  # so that it stands until told
+        kind: type[AnyExamination] = Examination
+        if in_room:
+            from table_robot.safety.room_examination import RoomExamination  # which needs Numba
+
+            kind = RoomExamination
         self._arm_at_start, self._failures = False, 0
-        self._examination = Examination(self.base, self.body, time.monotonic, self._say)
+        self._examination = kind(self.base, self.body, time.monotonic, self._say)
         self._script = self._examine(options.arm)
         steady_timer(node, CONTROL_PERIOD, lambda: next(self._script, None))
 
@@ -54,8 +63,10 @@ class Doctor(Driver):
         began = time.monotonic()
         yield from self._examination.standing()
         self._report_link(time.monotonic() - began)
+        for finding in self.frames.findings() if self.frames else ():
+            self._say(*finding)
         if not arm:
-            print("Nothing has moved. With --arm the robot takes each action.", flush=True)
+            print("Nothing has moved. With --arm the robot takes a few steps.", flush=True)
         elif not self._failures:
             yield from self._try_actions()
         if self._failures:

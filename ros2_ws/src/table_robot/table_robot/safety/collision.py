@@ -37,10 +37,10 @@ class Obstacles:
 
     def __init__(self, mounting: Scan, scan: LaserScan) -> None:
         self.ranges = ranges = np.asarray(scan.ranges, float)
-        self._step = abs(scan.angle_increment)
+        self.step = abs(scan.angle_increment)
         self.origin = complex(mounting.x, mounting.y)
         self.complaint = ""
-        if not math.isfinite(scan.angle_min + self._step) or (len(ranges) > 1 and not self._step):
+        if not math.isfinite(scan.angle_min + self.step) or (len(ranges) > 1 and not self.step):
             self.complaint, ranges = "its angles are not valid", ranges[:0]
             scan = LaserScan(ranges, 0.0, 0.0)
         nearest = scan.range_min if scan.range_min > 0 else 1e-3
@@ -88,7 +88,7 @@ class Obstacles:
 
     def blind_sector(self, forwards: bool) -> float:
         """The angle of a dark sector straight ahead or behind, or zero."""
-        direction, spare = 0.0 if forwards else math.pi, AHEAD - self._step / 2
+        direction, spare = 0.0 if forwards else math.pi, AHEAD - self.step / 2
         for low, high in self.dark_sectors:
             if spare <= (direction - low) % math.tau <= high - low - spare:
                 return high - low
@@ -96,7 +96,7 @@ class Obstacles:
 
     @property
     def _is_round(self) -> bool:
-        return (len(self._angles) + 2) * self._step >= math.tau - AHEAD
+        return (len(self._angles) + 2) * self.step >= math.tau - AHEAD
 
     def _is_enclosed(self, first: int, count: int) -> bool:
         """Whether the scanner sees the rest of the room, and near walls on both sides of a gap."""
@@ -112,13 +112,13 @@ class Obstacles:
         ends = ([], [beams[0] + len(known)]) if self._is_round else ([-1], [len(known)])
         beams = np.concatenate([ends[0], beams, ends[1]]).astype(int)
         counts = np.diff(beams) - 1
-        wide = np.flatnonzero(counts * self._step >= BLIND_SECTOR)
+        wide = np.flatnonzero(counts * self.step >= BLIND_SECTOR)
         return [(int(beams[run] + 1) % len(known), int(counts[run])) for run in wide]
 
     def _sector(self, first: int, count: int) -> Sector:
-        angles, width = self._angles, count * self._step
+        angles, width = self._angles, count * self.step
         clockwise = angles[-1] < angles[0]
-        low = float(angles[first]) + (self._step / 2 - width if clockwise else -self._step / 2)
+        low = float(angles[first]) + (self.step / 2 - width if clockwise else -self.step / 2)
         return wrap(low), wrap(low) + width
 
 

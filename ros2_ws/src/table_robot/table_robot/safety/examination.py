@@ -1,10 +1,12 @@
 """The checks of `bdpi doctor` that need no ROS: on a robot that stands, and then one that moves."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator
 
 from table_robot.bases.real import RealBase
 from table_robot.control.body import Body
+from table_robot.control.common import AnyBody
 from table_robot.control.steps import GAIN_RANGE
 from table_robot.geometry import Pose
 from table_robot.localisation.odometry_check import CREEP, YAW_CREEP
@@ -19,13 +21,13 @@ STEP_TOLERANCE = 0.2
 ERRORS, LONGEST = 20, 0.3  # a move that tests a localiser, in its errors, and at most in m or rad
 
 
-class Examination:
+class AnyExamination(ABC):
     """Advance a check once each control period, and put the body's results into `results`."""
 
     def __init__(
         self,
         base: RealBase,
-        body: Body,
+        body: AnyBody,
         clock: Callable[[], float],
         say: Callable[[bool, str], None],
     ) -> None:
@@ -49,10 +51,36 @@ class Examination:
             limits = localiser.error / seen, localiser.yaw_error / seen
             self._tell(findings.stands_still("the localiser", fixes, *limits))
             self._tell(findings.scatter(fixes, localiser))
-        if base.scans and base.scans.obstacles:
-            self._tell(findings.view(base.scans.obstacles, base.limits))
+        self._examine_surroundings()
         if base.contact and base.contact.heard:
             self._tell(findings.contact(base.contact.docked))
+
+    @abstractmethod
+    def moving(self) -> Iterator[None]:
+        """Move a body that has just been armed, and compare the sensors."""
+
+    @abstractmethod
+    def _examine_surroundings(self) -> None:
+        """Tell what the scanner sees."""
+
+    def _wait(self, seconds: float) -> Iterator[None]:
+        deadline = self._clock() + seconds
+        while self._clock() < deadline:
+            yield
+
+    def _tell(self, finding: Finding | None) -> None:
+        if finding:
+            self._say(*finding)
+
+
+class Examination(AnyExamination):
+    """In an arena."""
+
+    _body: Body
+
+    def _examine_surroundings(self) -> None:
+        if (scans := self._base.scans) and scans.obstacles:
+            self._tell(findings.view(scans.obstacles, self._base.limits))
 
     def moving(self) -> Iterator[None]:
         """Take each action, on a body that has just been armed, and compare the sensors."""
@@ -105,12 +133,3 @@ class Examination:
                     return None if result.outcome is Outcome.ABORTED else result
             yield
         return None
-
-    def _wait(self, seconds: float) -> Iterator[None]:
-        deadline = self._clock() + seconds
-        while self._clock() < deadline:
-            yield
-
-    def _tell(self, finding: Finding | None) -> None:
-        if finding:
-            self._say(*finding)
