@@ -10,10 +10,10 @@ import pytest
 
 from helpers.processes import wait_for
 from made_bags import scripted_drive, write_bag
-from table_robot.task.file import load_task
+from table_robot.task.file import SHIPPED, load_task
 
 ROOT = Path(__file__).parents[1]
-BLOCK = re.compile(r"^```(sh|yaml|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(sh|yaml|csv|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [
     page
     for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
@@ -51,10 +51,15 @@ def test_the_examples_run(page, processes, tmp_path):
     shutil.copytree(ROOT / "models", tmp_path / "models")
     for number in (1, 2, 3) if page.name == "bags.md" else ():
         write_bag(tmp_path / f"drive{number}", {"/odom": scripted_drive(load_task(), number)})
+    if page.name == "rooms.md":
+        shutil.copytree(SHIPPED / "maps", tmp_path / "maps")
+        (tmp_path / "maps/bedroom.yaml").rename(tmp_path / "maps/lab.yaml")
     used = 0
     for language, text in BLOCK.findall(page.read_text()):
         if language == "python":
             processes.start(sys.executable, "-c", text.replace("_000", "0")).ends_with(0)
+        elif language == "csv":
+            (tmp_path / "scenes.csv").write_text(text)
         elif language == "yaml":
             if named := re.match(r"# (\w+\.yaml)\n", text):
                 (tmp_path / named[1]).write_text(re.sub(r"steps: \d+", "steps: 100", text))

@@ -17,6 +17,7 @@ from bdpi_agent.cli.main import COMMANDS
 from bdpi_agent.research.experiments.spec import Experiment
 from table_robot.bases.profile import Profile
 from table_robot.task.file import Task
+from table_robot.task.room import RoomTask
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "ros2_ws" / "src"
@@ -91,6 +92,10 @@ def options():
     [
         ("settings.md", settings_of(Config)),
         ("tasks.md", settings_of(Task)),
+        (
+            "rooms.md",
+            (each for each in settings_of(RoomTask) if not each[0].startswith(("map.", "keep_"))),
+        ),
         ("profiles.md", settings_of(Profile)),
         ("commands.md", options()),
         (
