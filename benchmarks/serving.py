@@ -22,7 +22,7 @@ from table_robot.task.file import Outcome
 from table_sim.rehearsal.room_bench import RoomBench
 
 LOCALISER_ERROR, DRIFT = 0.1, 0.02
-MOVED_EVERY = 10  # requests
+MOVED_EVERY, TOLD_EVERY = 10, 10  # requests
 STUCK = 600.0  # seconds without a docking, after which a robot would need a person
 
 
@@ -44,6 +44,8 @@ class Score:
             self._parked.append((seconds, math.hypot(x, y), abs(yaw)))
         else:
             print(f"  {dock}: {end} at ({x:.3f}, {y:.3f}, {yaw:.3f}) {detail}", flush=True)
+        if self.ends.total() % TOLD_EVERY == 0:
+            print(f"  so far at {dock}: {self}", flush=True)
 
     def __str__(self) -> str:
         seconds, distances, angles = zip(*self._parked or [(math.nan,) * 3], strict=True)
@@ -55,11 +57,11 @@ class Score:
         )
 
 
-def requests(base: str, controller: str, count: int, seed: int, chair: bool) -> None:
+def requests(base: str, controller: str, count: int, seed: int, chair: bool, only: str) -> None:
     """Each dock is taught once. The robot is then put 1 to 3 m away, and asked, again and again."""
     rng = np.random.default_rng(seed)
     with rehearse(base, controller, {}, seed=seed, localiser_error=LOCALISER_ERROR) as bench:
-        for dock in bench.task.docks:
+        for dock in (name for name in bench.task.docks if only in name):
             if chair:
                 move_chair(bench, dock, rng)
             bench.teach(dock)
@@ -103,10 +105,12 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--chair", action="store_true")
-    parser.add_argument("--only", default="", help="the failures whose name holds this text")
+    parser.add_argument(
+        "--only", default="", help="the docks or failures whose name holds this text"
+    )
     given = parser.parse_args()
     if given.what == "requests":
-        requests(given.base, given.controller, given.count, given.seed, given.chair)
+        requests(given.base, given.controller, given.count, given.seed, given.chair, given.only)
     elif given.what == "unattended":
         unattended(given.base, given.controller, given.count, given.seed)
     else:
