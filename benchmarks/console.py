@@ -5,9 +5,11 @@ python benchmarks/console.py stop    # from the space bar to a velocity of zero 
 python benchmarks/console.py cost    # steps a second of `bdpi sim`, without and with an open page
 python benchmarks/console.py growth  # memory of the page and the node, over --minutes
 python benchmarks/console.py pan     # frames while a map of 100 × 100 m is dragged
+python benchmarks/console.py picture # docs/pictures/console.png
 """
 
 import argparse
+import math
 import os
 import statistics
 import tempfile
@@ -25,7 +27,7 @@ from safety import DOMAIN, report, stage  # which also makes the tests' helpers 
 
 # isort: split
 from bdpi_agent.runs.episodes import read_csv
-from helpers.pages import button, shows
+from helpers.pages import button, robot_at, shows, until_drawn
 from helpers.processes import Process, wait_for
 from helpers.rig import Rig
 from table_robot.geometry import Pose
@@ -159,8 +161,21 @@ def pan(browser: Browser, _: argparse.Namespace) -> None:
                 )
 
 
+def picture(browser: Browser, _: argparse.Namespace) -> None:
+    desk = load_task("bedroom").docks["desk"].pose[:2]
+    with stage() as (processes, _):
+        words = "--task", "bedroom", "--model", "wheelchair_lidar", "--no-learn", "--no-record"
+        with opened(browser, processes.bdpi("sim", "--console", *words)) as page:
+            page.wait_for_function("() => episodes.textContent >= 10", polling=500, timeout=0)
+            button(page, "Dock at desk").click()
+            button(page, "1×").click()
+            until_drawn(page, lambda: math.dist(robot_at(page), desk) > 1.5)
+            until_drawn(page, lambda: math.dist(robot_at(page), desk) < 1.3)
+            page.screenshot(path=Path(__file__).parents[1] / "docs" / "pictures" / "console.png")
+
+
 if __name__ == "__main__":
-    benchmarks = {each.__name__: each for each in (start, stop, cost, growth, pan)}
+    benchmarks = {each.__name__: each for each in (start, stop, cost, growth, pan, picture)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", nargs="+", choices=benchmarks)
     parser.add_argument("--repeats", type=int, default=3)

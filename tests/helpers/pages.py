@@ -33,7 +33,7 @@ def drag(page, start, end):
 
 def until_drawn(page, check):
     """Wait until `check` holds, which may look at the page."""
-    for _ in range(600):
+    for _ in range(1200):
         if check():
             return
         page.wait_for_timeout(100)
