@@ -99,7 +99,7 @@ def test_the_scanner_sees_what_pybullets_own_rays_hit():
     pose = Pose(1.0, -1.0, 0.5).then(Pose(3.0, 1.7, 1.0))
     with closing(SimulatedBase(task)) as base:
         base.place(pose)
-        base.scene.picture()  # which puts up all tiles
+        base.scene.show_all()
         (seen,) = base.take_scans()
         x, y, yaw = pose.then(Pose(0.3, -0.1, 2.0))
         ends = [

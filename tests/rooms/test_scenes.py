@@ -45,8 +45,9 @@ def test_a_dock_of_the_task_keeps_its_charger_and_its_tolerance(tmp_path):
         CLEAN.replace(",", ", ").replace("start_x", "# Start X").replace("-", "−"),
         CLEAN.replace("3.3,", '"3,3",'),
         "".join(f"note,{line}\n" for line in CLEAN.splitlines()),
+        "\n".join(",".join(line.split(",")[::-1]) for line in CLEAN.splitlines()),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_another_spelling_gives_the_same_scenes(tmp_path, content):
     assert read(tmp_path, content) == read(tmp_path, CLEAN)
@@ -63,7 +64,7 @@ def test_another_spelling_gives_the_same_scenes(tmp_path, content):
         ("3.3,1.5,1,", "-9,0,0,", "line 3: the robot does not fit the start: it lies outside"),
         ("dock_x", "goal_x", "dock_x is missing"),
         ("dock_y,", "dock_x,", "dock_x is there twice"),
-        ("start_x", "x", "expected a CSV with the columns start_x"),
+        (CLEAN.splitlines()[0], "x,y,yaw", "expected a CSV with the columns start_x"),
         (CLEAN, CLEAN.splitlines()[0], "has no scenes"),
         (CLEAN, CLEAN * 20_000, "larger than"),
     ],

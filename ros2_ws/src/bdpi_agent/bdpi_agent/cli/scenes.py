@@ -16,6 +16,7 @@ from table_robot.task.room import RoomTask
 from table_robot.task.room_parts import Angle, RoomDock
 
 MOST_BYTES = 2_000_000
+COLUMN = re.compile(r"(?i)\b(?:start|dock).(?:x|y|yaw)\b")
 SAME_DOCK = 0.002  # in m and in rad
 
 
@@ -75,7 +76,7 @@ def _rows(path: Path) -> dict[int, Row]:
     if len(data) > MOST_BYTES:
         raise ValueError(f"{path}: larger than {MOST_BYTES:,} bytes")
     lines = data.decode(json.detect_encoding(data), "replace").splitlines(keepends=True)
-    named = (number for number, line in enumerate(lines) if re.search("(?i)start.x.*\\w", line))
+    named = (number for number, line in enumerate(lines) if len(COLUMN.findall(line)) > 1)
     if (above := next(named, None)) is None:
         raise ValueError(f"{path}: expected a CSV with the columns {', '.join(Row.model_fields)}")
     delimiter = max(",;\t|", key=lines[above].count)

@@ -71,7 +71,7 @@ def _inherit(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
                 "or `extends: charger` for the TurtleBot3"
             )
         return content
-    if not isinstance(name := content.pop("extends"), str):
+    if not isinstance(name := content.pop("extends"), str) or not name:
         raise ValueError(f"{path}: extends names one task")
     try:
         base = find_task(name, path.parent)

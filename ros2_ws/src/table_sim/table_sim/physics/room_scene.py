@@ -97,9 +97,13 @@ class RoomScene(Scene):
             ranges = np.minimum(ranges, cells * size)
         return ranges
 
-    def picture(self) -> NDArray[np.uint8]:
+    def show_all(self) -> None:
+        """Put up as much of the map as a picture takes in."""
         if self._tiles:
             self._tiles.surround(Pose(*self._target), VIEW)
+
+    def picture(self) -> NDArray[np.uint8]:
+        self.show_all()
         return super().picture()
 
     def _box(
