@@ -64,7 +64,7 @@ def test_the_wheel_holds_all_four_packages_with_their_data(tmp_path):
         wanted = {
             str(f.relative_to(SOURCE / package))
             for f in files
-            if f.suffix in (".py", ".yaml", ".urdf", ".xml")
+            if f.suffix in (".py", ".yaml", ".urdf", ".xml", ".html", ".css", ".js", ".svg")
         }
         assert wanted and wanted <= packed
     assert {

@@ -3,6 +3,8 @@
 import math
 import re
 import signal
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psutil
@@ -81,7 +83,7 @@ def test_keys_and_fingers_drive_only_while_their_page_lives(processes, probe, vi
     processes.node("simulator", task="floor", pace=1)
     console = processes.node("console")
     commands = probe.watch(Int64MultiArray, "/sim/motion/command")
-    results, page = probe.results("sim"), visit(console)
+    results, state, page = probe.results("sim"), watch_state(probe, "sim"), visit(console)
 
     def sends(action):
         wait_for(lambda: commands and list(commands[-1].data) == [action])
@@ -100,6 +102,8 @@ def test_keys_and_fingers_drive_only_while_their_page_lives(processes, probe, vi
     debugger.send("Debugger.pause")  # it hangs
     sends(NO_ACTION)
     page.close()
+    assert_another_site_is_refused(page.context.new_page(), page.url)
+    assert state().armed
 
     phone = visit(console, **PHONE)
     button(phone, "Take over").tap()
@@ -112,6 +116,20 @@ def test_keys_and_fingers_drive_only_while_their_page_lives(processes, probe, vi
     phone.close()
     sends(NO_ACTION)
     assert console.poll() is None
+
+
+def assert_another_site_is_refused(site, address):
+    """Even one on this computer that has learnt the secret."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        site.goto(f"http://127.0.0.1:{server.server_port}/")  # an error page will do
+        server.shutdown()
+    attempt = """async (address) => {
+        await fetch(`${address}stop`, { method: "POST", mode: "no-cors" }).catch(() => null);
+        const socket = new WebSocket(`${address.replace("http", "ws")}stream`);
+        return new Promise((end) => (socket.onopen = socket.onerror = ({ type }) => end(type)));
+    }"""
+    assert site.evaluate(attempt, address) == "error"
 
 
 def test_a_robot_is_homed_armed_and_stopped(processes, probe, visit):

@@ -1,11 +1,13 @@
 """The launch files, under `ros2 launch` and from a workspace built by colcon."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -48,6 +50,15 @@ def test_the_simulation_ends_well_once_it_has_its_steps(processes, workspace, tm
     launch(processes, workspace, "table_sim.launch.py", *arguments).ends_with(0)
     assert len(logged(tmp_path / "my run")) == 300
     assert "gamma: 0.9\n" in (tmp_path / "my run" / "config.yaml").read_text()
+
+
+def test_the_console_serves_its_page_from_the_workspace(processes, workspace):
+    run = SOURCE.parents[1] / "tests" / "agent" / "format_2"
+    command = launch(processes, workspace, "replay.launch.py", f"bag:={run}", "console:=true")
+    address = wait_for(lambda: re.search(r"console at (\S+/)\n", command.out))[1]
+    for path in ("", "js/main.js"):
+        with build_opener(ProxyHandler({})).open(address + path) as response:
+            assert b"js" in response.read()
 
 
 @pytest.mark.parametrize(

@@ -47,9 +47,12 @@ def edited(task: AnyTask, draft: Draft) -> AnyTask:
 
 def misfits(task: AnyTask) -> list[str]:
     """For each of a room's docks, why the robot does not fit there, or nothing."""
+    if isinstance(task, Task):
+        return []
+    reasons = {name: misfit(task, dock) for name, dock in task.docks.items()}
     return [
-        f"The robot does not fit at {name}: {_plain(why)}." if (why := misfit(task, dock)) else ""
-        for name, dock in (task.docks.items() if isinstance(task, RoomTask) else ())
+        f"The robot does not fit at {name}: {_plain(why)}." if why else ""
+        for name, why in reasons.items()
     ]
 
 
