@@ -85,7 +85,7 @@ def to_onnx(learner: Learner, masks: bool = False) -> bytes:
     kind = helper.np_dtype_to_tensor_dtype(np.dtype(_input_type(learner)))
     inputs = [helper.make_tensor_value_info("observation", kind, ["batch", *spaces.shape])]
     if masks:
-        each = ["batch", spaces.actions]
+        each: list[str | int] = ["batch", spaces.actions]
         inputs.append(helper.make_tensor_value_info("masked", TensorProto.BOOL, each))
     outputs = [
         helper.make_tensor_value_info(

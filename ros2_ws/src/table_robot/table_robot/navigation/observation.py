@@ -167,8 +167,8 @@ def _describe_sectors(robot: RobotModel, points: Array, inputs: Array) -> None:
     for i in range(len(sectors)):
         share = turns(points[Y, i] * stretch, points[X, i] - middle)
         sectors[i] = np.int32(share * f32(SECTORS) + f32(0.5))
-    for i, sector in enumerate(sectors):
-        gaps[sector] = min(gaps[sector], points[GAP, i] + points[LEEWAY, i])
+    for i, own in enumerate(sectors):
+        gaps[own] = min(gaps[own], points[GAP, i] + points[LEEWAY, i])
     gaps[0] = min(gaps[0], gaps[SECTORS])
     for sector in range(SECTORS):
         inputs[sector] = 2 * BOUND * NEAR / (max(gaps[sector], 0) + NEAR) - BOUND

@@ -60,7 +60,7 @@ def trace(field: Field, pose: Triple, poses: Array) -> int:
         poses[count, 2] = heading * math.tau / headings
         if not ticks[x, y, heading]:
             return count + 1
-        heading, move = divmod(np.int64(field.moves[x, y, heading]), 256)
+        heading, move = divmod(int(field.moves[x, y, heading]), 256)
         x, y = x + field.changes[heading, move, 0], y + field.changes[heading, move, 1]
     return len(poses)
 
@@ -74,7 +74,7 @@ def draw_starts(
     rng: np.random.Generator,
 ) -> Array:
     """[start, 3]: up to `count` poses with a route, so far from the goal, and with such a gap."""
-    radii = np.sqrt(rng.uniform(*np.square(distances), 40 * count + 4000)) / CELL
+    radii = np.sqrt(rng.uniform(distances[0] ** 2, distances[1] ** 2, 40 * count + 4000)) / CELL
     places = HALF * (1 + 1j) + radii * np.exp(1j * math.tau * rng.random(len(radii)))
     turns, headings = rng.uniform(-math.pi, math.pi, len(radii)), gaps.shape[2]
     xs, ys, ks = places.real, places.imag, turns / math.tau * headings

@@ -60,7 +60,7 @@ def gather(
         points[LEEWAY, at] = -uncertainty * forbidden[2, i]
     _gaps(robot.edges, ORIGIN, points[X], points[Y], points[GAP])
     for i in range(points.shape[1]):
-        points[LEVER, i] = min(math.sqrt(points[X, i] ** 2 + points[Y, i] ** 2), f32(robot.radius))
+        points[LEVER, i] = min(math.sqrt(points[X, i] ** 2 + points[Y, i] ** 2), robot.radius)
     if goal.touch_speed:
         along, across = np.empty(points.shape[1], f32), np.empty(points.shape[1], f32)
         into_frame(points[X], points[Y], seen_from(ORIGIN, pose), along, across)

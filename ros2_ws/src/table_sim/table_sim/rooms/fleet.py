@@ -88,15 +88,18 @@ class Fleet:
         closed_share: float = 0.0,
     ) -> None:
         robot = RobotModel.of(task)
+        ranges = ((float(low), float(high)) for low, high in variation or as_given(task))
         self._setup = Setup(
-            *(
-                robot,
-                ScannerModel.of(task.scanner, robot),
-                task.scanner.range_min,
-                TRACKS[task.robot],
-            ),
-            Variation(*((float(low), float(high)) for low, high in variation or as_given(task))),
-            *(task.max_steps, float(patience), float(near_share), float(closed_share), no_route()),
+            robot=robot,
+            scanner=ScannerModel.of(task.scanner, robot),
+            range_min=task.scanner.range_min,
+            track=TRACKS[task.robot],
+            variation=Variation(*ranges),
+            max_steps=task.max_steps,
+            patience=float(patience),
+            near_share=float(near_share),
+            closed_share=float(closed_share),
+            no_route=no_route(),
         )
         self._source, self._rng = source, np.random.default_rng(seed)
         self.size, self._each, actions = scenes * robots_each, robots_each, len(robot.targets)

@@ -124,7 +124,8 @@ def _furniture(solid: list[Rectangle], rng: np.random.Generator) -> list[Rectang
             at = wall.then(Pose(rng.uniform(-length, length), rng.choice((-1, 1)) * depth, 0.0))
             pieces.append((*at, rng.uniform(0.15, 0.8), depth))
     for _ in range(rng.poisson(45 * crowding)):
-        at = Pose(*rng.uniform(-HALF, HALF, 2), rng.uniform(0, math.pi) * (rng.random() < 0.5))
+        x, y = rng.uniform(-HALF, HALF, 2)
+        at = Pose(x, y, rng.uniform(0, math.pi) * (rng.random() < 0.5))
         length, width = rng.uniform(0.02, (0.8, 0.45)) * rng.choice((0.15, 0.5, 1.0))
         if rng.random() < 0.25:
             legs = (
