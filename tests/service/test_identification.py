@@ -18,8 +18,11 @@ from service_learning import worn_chair
 def driven(tmp_path_factory):
     """Random commands, through the real driver."""
     folder = tmp_path_factory.mktemp("worn")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(folder))
+        bench = worn_chair(folder, 0)
     with (
-        closing(worn_chair(folder, 0)) as bench,
+        closing(bench),
         closing(open_run(RunOptions(run_dir=str(folder / "run")), Problem.of(bench.task))) as run,
     ):
         bench.agent = Agent(run, bench.task, None).on_result

@@ -13,7 +13,6 @@ from helpers.runs import logged
 from table_robot.protocol.state import BodyState
 from table_robot.task.file import load_task
 from table_sim.rooms.fleet import Fleet
-from table_sim.rooms.robots import DOCKED
 from table_sim.rooms.trials import first_episodes
 
 TASK, PRACTISING = load_task("bedroom"), BodyState(server="a", armed=True, activity="docking")
@@ -24,24 +23,24 @@ def practised(folder):
     return assemble(options, TASK, PRACTISING, "sim")
 
 
-def success(learner):
+def mean_return(learner):
     scenes = at_own_docks(TASK, (), np.random.default_rng(0))
     fleet = Fleet(TASK, in_turn(scenes), 3, 20, 0, patience=2.0)
     played = first_episodes(fleet, lambda obs, masked: learner.choose(obs, None, masked))
-    return np.mean(played["outcome"] == DOCKED)
+    return played["reward"].mean()
 
 
 def test_many_updates_on_one_short_episode_do_not_wreck_the_model(tmp_path, monkeypatch):
     monkeypatch.setattr(simulated_experience, "ROOMS", 1)
     run, trainer = practised(tmp_path)
     with closing(trainer):
-        before = success(run.learner)
+        before = mean_return(run.learner)
         AgentRig(run).dock()
         trainer.on_steps(0)
         for _ in range(1000):
             run.learner.update()
         assert run.learner.updates == 1000
-        assert success(run.learner) >= before - 0.05
+        assert mean_return(run.learner) > before - 1.5
 
 
 def test_in_a_room_a_command_is_sent_before_its_step_is_stored(tmp_path):

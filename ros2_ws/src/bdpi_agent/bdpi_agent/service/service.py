@@ -37,6 +37,8 @@ class Service:
         self.error = ""
         run.learning, run.learns_in_service = False, learns
         self._take_up_checkpoint()
+        if learns:  # a crash may have come between a failure and its verdict
+            self._watch_probation()
         history = self.policies.read()
         self._news = history.news
         self._offer(history.in_service)

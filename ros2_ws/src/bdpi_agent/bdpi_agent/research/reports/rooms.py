@@ -91,10 +91,13 @@ def _draw_room(axes: Axes, task: RoomTask) -> None:
             axes.fill(corners.real, corners.imag, color=colour, alpha=alpha, linewidth=0)
     for name, dock in task.docks.items():
         _outline(axes, task, dock.pose, DOCK)
-        x, y, _ = dock.pose.moved(max(x for x, _ in task.outline) * 0.6)
+        corners = placed(hull(task.outline), dock.pose)
+        if charger := task.charger_of(dock):
+            corners = np.append(corners, corners_of([charger]))
+        top = corners.real.mean(), corners.imag.max()
         plate = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
         axes.annotate(
-            name, (x, y), (0, 9), textcoords="offset points", color=DOCK, ha="center", bbox=plate
+            name, top, (0, 5), textcoords="offset points", color=DOCK, ha="center", bbox=plate
         )
 
 
