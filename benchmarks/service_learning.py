@@ -1,9 +1,10 @@
-"""Learning in service, through the real driver on a rehearsed WHILL that is unlike the training.
+"""Learning in service, through the real driver on a rehearsed wheelchair unlike the training.
 
 python benchmarks/service_learning.py service.jsonl --seeds 0 10 --jobs 2
 
 Its left wheel is 20% weak, no wheel turns below 0.04 m/s, and commands show in odometry after
-0.3 s, as the profile says. For 30 minutes of simulated time it is put at a random start, asked to
+0.3 s. The profile states the last two, as the driver's safety checks need them.
+For 30 minutes of simulated time it is put at a random start, asked to
 dock and asked to leave. Rounds of learning run in this process, while simulated time stands still.
 Then the shipped policy, the one in service and the plain follower drive from the same new starts.
 A try counts if the true pose is within the dock's tolerance, at rest, with nothing touched.
@@ -12,11 +13,12 @@ A try counts if the true pose is within the dock's tolerance, at rest, with noth
 import argparse
 import itertools
 import json
+import math
 import multiprocessing
 import os
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -35,14 +37,23 @@ from table_robot.options import RehearsalOptions
 from table_robot.protocol.contract import Result
 from table_sim.rehearsal.room_bench import RoomBench
 
-LATENCY = 0.3
-Try = float | None  # the seconds that it took, or None if it failed
+LATENCY, DEAD_BAND = 0.3, 0.04
+PROFILE = f"""
+limits: {{radius: 0.76, track: 0.496, max_speed: 0.45, acceleration: 0.75,
+  min_speed: {DEAD_BAND}, latency: {LATENCY}}}
+cmd_vel: /cmd_vel
+odom: /odom
+odom_rate: 25
+scan: {{topic: /scan, blind: [[1.35, 1.79], [-1.79, -1.35]]}}
+rehearsal: {{robot: wheelchair, timeout: 0.2}}
+"""  # a WHILL's sizes and scanner, on topics
+Try = float | str  # the seconds that it took, or how it failed
 
 
 def worn_chair(scratch: Path, seed: int) -> RoomBench:
     """The rehearsal delays both the command and the odometry, each by half of the latency."""
-    (profile := scratch / "worn.yaml").write_text(f"extends: whill\nlimits: {{latency: {LATENCY}}}")
-    faults = {"weak_wheel": 0.2, "dead_band": 0.04, "latency": LATENCY / 2}
+    (profile := scratch / "worn.yaml").write_text(PROFILE)
+    faults = {"weak_wheel": 0.2, "dead_band": DEAD_BAND, "latency": LATENCY / 2}
     return RoomBench(RehearsalOptions(base=str(profile), task="bedroom", seed=seed, **faults))
 
 
@@ -52,8 +63,11 @@ def first_try(bench: RoomBench, dock: str) -> Try:
     contacts, request = bench.world.contacts, bench.server.dock(dock)
     while not request.done and not (request.tries and request.phase != "docking"):
         bench.period()
-    there = bench.task.docks[dock].holds(bench.true_pose) and bench.world.contacts == contacts
-    return request.seconds if request.succeeded and request.tries == 1 and there else None
+    if bench.world.contacts > contacts:
+        return "contact"
+    if not request.succeeded:
+        return bench.body.fault.reason if bench.body.fault else request.error or "timeout"
+    return request.seconds if bench.task.docks[dock].holds(bench.true_pose) else "off the mark"
 
 
 def score(scratch: Path, seed: int, starts: int, model: Path | None) -> list[Try]:
@@ -92,6 +106,7 @@ def serve(scratch: Path, seed: int, minutes: float, model: str) -> dict[str, obj
                     bench.finish(bench.server.undock())
                 if bench.world.now() > 60 * minutes:
                     break
+                run.maintain()
                 service.maintain()
                 assert not service.error, service.error
         return {"served": tries, "round_seconds": costs, "contacts": bench.world.contacts}
@@ -99,8 +114,9 @@ def serve(scratch: Path, seed: int, minutes: float, model: str) -> dict[str, obj
 
 def summary(tries: list[Try]) -> str:
     """Success, and the median time of the tries that docked."""
-    times = [each for each in tries if each]
-    return f"{len(times)} of {len(tries)}" + (f" in {median(times):.1f} s" if times else "")
+    times = [each for each in tries if isinstance(each, float)]
+    failures = Counter(each for each in tries if isinstance(each, str))
+    return f"{len(times)} of {len(tries)} in {median(times or [math.nan]):.1f} s {dict(failures)}"
 
 
 def measure(seed: int, given: argparse.Namespace) -> dict:

@@ -28,6 +28,7 @@ from table_sim.rooms.trials import first_episodes
 NICENESS = 10
 REAL_STEPS, IDENTIFIED_FROM = 20_000, 3_000  # the newest
 REAL_STREAM = 10_000  # which no simulated robot has
+STEPS_PER_UPDATE = 16
 PATIENCE = 2.0  # times the route's cost, for an episode of a trial
 
 
@@ -81,11 +82,12 @@ class Round:
                 policies.promote(history, model, evidence)
 
     def _train(self, start: archive.Archive, own: list[Scene]) -> Learner:
+        """A base with a weak wheel is learnt sooner if no step is mirrored."""
         steps, seed = self._effort.steps, self._seed()
-        learner = state.from_model(start, seed, 1, buffer_size=steps + REAL_STEPS)
+        learner = state.from_model(start, seed, 1, mirror=False, buffer_size=steps + REAL_STEPS)
         learner.remember(self._real)
         source = in_turn(own, in_other_rooms(self._task, self._effort.rooms, self._rng))
-        trainer = RoomTrainer(learner, self._task, source, seed, 1, self._bases)
+        trainer = RoomTrainer(learner, self._task, source, seed, 1, self._bases, STEPS_PER_UPDATE)
         with closing(trainer):
             while trainer.steps < steps:
                 trainer.run_round()
