@@ -26,12 +26,13 @@ DISCOVERY = 20.0  # seconds
 class Doctor(Driver):
     """A driver that reports on its base. Armed, it moves a little, from where it stands."""
 
-    homes_at_start = False
+    examines = True
 
     def __init__(self, node: Node, options: DriverOptions) -> None:
         self._arrivals: list[float] = []
         in_room = isinstance(load_base(options)[1], RoomTask)
         super().__init__(node, replace(options, serve=in_room))  # so that it stands until told
+        self.requests.verbs.clear()
         kind: type[AnyExamination] = Examination
         if in_room:
             from table_robot.safety.room_examination import RoomExamination  # which needs Numba

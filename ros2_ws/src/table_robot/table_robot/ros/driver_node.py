@@ -44,7 +44,7 @@ OTHER_DOCKS = (
 class Driver(BodyNode):
     """Nothing moves until the robot knows where it is, and is armed."""
 
-    homes_at_start = True  # false for one that homes the robot wherever it stands
+    examines = False  # such a one homes the robot wherever it stands, and takes no requests
 
     def __init__(self, node: Node, options: DriverOptions) -> None:
         self.profile, task = load_base(options)
@@ -71,8 +71,8 @@ class Driver(BodyNode):
         )
         super().__init__(node, body, lambda: node.get_clock().now().nanoseconds)
         self.frames = RobotFrames(node, base) if isinstance(base, RealRoomBase) else None
-        self.sensors = connect_sensors(node, base, self.frames and self.frames.before_scan)
-        if self.frames and options.serve:
+        self.sensors = connect_sensors(node, base, self.frames.before_scan if self.frames else None)
+        if self.frames and options.serve and not self.examines:
             from table_robot.ros.nav2_server import Nav2Server  # an arena needs no Numba
 
             # A dead-man could not stop a robot that Nav2 drives.
@@ -168,7 +168,7 @@ class Driver(BodyNode):
             self.link.close()
             if self.done and self._homing:
                 moved = f"the {self.node.get_name()} has moved the robot"
-                self._homing.end(time.monotonic(), "" if self.homes_at_start else moved)
+                self._homing.end(time.monotonic(), moved if self.examines else "")
         finally:
             self.watchdog.close()
 
