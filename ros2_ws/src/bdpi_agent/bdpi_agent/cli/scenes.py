@@ -42,7 +42,7 @@ class Scene(NamedTuple):
 
 def on_map(task: RoomTask, path: Path) -> RoomTask:
     """The task's robot on another map, with no boxes and no docks."""
-    emptied = {"obstacles": (), "keep_out": (), "docks": {}}
+    emptied: dict[str, object] = {"obstacles": (), "keep_out": (), "docks": {}}
     return task.model_copy(update=emptied | {"map": read_map(path)})
 
 
