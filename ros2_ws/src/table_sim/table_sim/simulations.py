@@ -29,7 +29,7 @@ def _free_pose(task: RoomTask, rng: np.random.Generator) -> Pose:
         cells = rng.permutation(np.stack([columns, rows], axis=1))[:DRAWS] + 0.5
         poses = [Pose(*grid.origin).then(Pose(x, y, 0)) for x, y in cells * grid.resolution]
     else:
-        middles = np.array([box.pose for box in task.obstacles] or [(0, 0, 0)])
+        middles = np.array([box.pose for box in task.obstacles] or [Pose(0, 0, 0)])
         poses = [Pose(*each) for each in rng.uniform(middles.min(0), middles.max(0), (DRAWS, 3))]
     pose = max(poses, key=partial(gap, task), default=Pose(0, 0, 0))
     if misfit(task, pose):
