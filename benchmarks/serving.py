@@ -22,7 +22,7 @@ from table_robot.task.file import Outcome
 from table_sim.rehearsal.room_bench import RoomBench
 
 LOCALISER_ERROR, DRIFT = 0.1, 0.02
-MOVED_EVERY, TOLD_EVERY = 10, 10  # requests
+MOVED_EVERY, TOLD_EVERY = 2, 10  # requests
 STUCK = 600.0  # seconds without a docking, after which a robot would need a person
 
 
@@ -44,6 +44,7 @@ class Score:
             self._parked.append((seconds, math.hypot(x, y), abs(yaw)))
         else:
             print(f"  {dock}: {end} at ({x:.3f}, {y:.3f}, {yaw:.3f}) {detail}", flush=True)
+            print(f"    boxes: {bench.task.obstacles}")
         if self.ends.total() % TOLD_EVERY == 0:
             print(f"  so far at {dock}: {self}", flush=True)
 
