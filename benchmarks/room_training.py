@@ -29,7 +29,7 @@ from bdpi.learner import Learner
 from bdpi.preprocessing.scaling import Scaling
 from bdpi.preprocessing.spaces import Spaces
 from bdpi_agent.training import room_trainer
-from bdpi_agent.training.room_trainer import ROBOTS_EACH, ROLLOUT, ROUND, SCENES, RoomTrainer
+from bdpi_agent.training.room_trainer import ROBOTS_EACH, ROUND, SCENE_EVERY, RoomTrainer
 from rooms import maps_in, scenes_of
 from table_robot.task.file import load_task
 from table_robot.task.room_spaces import room_spaces
@@ -38,31 +38,41 @@ from table_sim.rooms.robots import DOCKED, RUNNING, TIMEOUT, Variation
 from table_sim.rooms.scenes import Scene, make_scene
 from table_sim.rooms.trials import Controller, first_episodes
 
+Policies = Iterator[tuple[Controller, int]]  # as training goes on, with the steps so far
+
 TASK = load_task("bedroom")
 SHARED = {"gamma": 0.8, "learning_rate": 1e-3}
 BASELINES: dict[str, dict[str, Any]] = {
-    "ppo": {"n_steps": ROLLOUT, "batch_size": 256, "n_epochs": 4, "gae_lambda": 0.8},
+    "ppo": {
+        "scenes": 4,
+        "learning_rate": 3e-3,
+        "n_steps": 32,
+        "batch_size": 256,
+        "n_epochs": 4,
+        "gae_lambda": 0.8,
+    },
     "dqn": {
+        "scenes": 8,
         "batch_size": 256,
         "train_freq": 1,
-        "gradient_steps": 4,
+        "gradient_steps": 1,
         "buffer_size": 500_000,
-        "learning_starts": ROUND,
-        "target_update_interval": ROUND // 2,
+        "learning_starts": 1_000,
+        "target_update_interval": 2_048,
         "exploration_initial_eps": 0.15,
         "exploration_final_eps": 0.15,
     },
 }
-TARGET, CHECK_SHARE, SOONEST_CHECK = 0.9, 0.1, 2.0
+TARGET, CHECK_SHARE, SOONEST_CHECK, FIRST_CHECK = 0.9, 0.1, 1.0, 2.0
 
 
 class Rooms(VecEnv):
     """The robots of `RoomTrainer`, for Stable-Baselines3."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, scenes: int, seed: int) -> None:
         training = room_trainer.PATIENCE, room_trainer.NEAR_SHARE, room_trainer.CLOSED_SHARE
         source, self._steps = generated_scenes(TASK), count(1)
-        self._fleet = Fleet(TASK, source, SCENES, ROBOTS_EACH, seed, Variation(), *training)
+        self._fleet = Fleet(TASK, source, scenes, ROBOTS_EACH, seed, Variation(), *training)
         super().__init__(self._fleet.size, *room_spaces(TASK))
 
     def reset(self) -> np.ndarray:
@@ -72,12 +82,13 @@ class Rooms(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[Any, ...]:
-        fleet, (rounds, rest) = self._fleet, divmod(next(self._steps), ROLLOUT)
+        fleet = self._fleet
+        turn, rest = divmod(next(self._steps), SCENE_EVERY // fleet.size)
         steps = fleet.step(self._actions)
         ended, cut = steps.outcome != RUNNING, steps.outcome == TIMEOUT
         if not rest:
-            fleet.replace_scene(rounds % SCENES)
-            moved = fleet.robots_in(rounds % SCENES)
+            fleet.replace_scene(turn % len(fleet.scenes))
+            moved = fleet.robots_in(turn % len(fleet.scenes))
             cut[moved], ended[moved] = cut[moved] | ~ended[moved], True
         infos: list[dict[str, Any]] = [{} for _ in ended]
         for i in np.flatnonzero(ended):
@@ -90,7 +101,7 @@ class Rooms(VecEnv):
     close = set_attr = env_method = env_is_wrapped = get_attr
 
 
-def bdpi(seed: int, settings: dict[str, Any], jobs: int) -> Iterator[Controller]:
+def bdpi(seed: int, settings: dict[str, Any], jobs: int) -> Policies:
     """The policy after each round."""
     spaces = Spaces.of(*room_spaces(TASK))
     config = configure(preset_for("default", spaces), **settings)
@@ -98,15 +109,15 @@ def bdpi(seed: int, settings: dict[str, Any], jobs: int) -> Iterator[Controller]
     with closing(RoomTrainer(learner, TASK, generated_scenes(TASK), seed, jobs)) as trainer:
         while True:
             trainer.run_round()
-            yield lambda obs, masked: learner.choose(obs, None, masked)
+            yield (lambda obs, masked: learner.choose(obs, None, masked)), trainer.steps
 
 
-def baseline(name: str, seed: int, settings: dict[str, Any], jobs: int) -> Iterator[Controller]:
+def baseline(name: str, seed: int, settings: dict[str, Any], jobs: int) -> Policies:
     """The same, for as many steps as a round has."""
     torch.set_num_threads(jobs)
     settings = SHARED | BASELINES[name] | settings | {"policy_kwargs": {"net_arch": [128, 128]}}
-    model = getattr(stable_baselines3, name.upper())("MlpPolicy", Rooms(seed), **settings)
-    torch.manual_seed(seed)
+    rooms = Rooms(settings.pop("scenes"), seed)
+    model = getattr(stable_baselines3, name.upper())("MlpPolicy", rooms, seed=seed, **settings)
 
     @torch.no_grad()
     def greedy(obs: np.ndarray, masked: np.ndarray) -> np.ndarray:
@@ -119,7 +130,7 @@ def baseline(name: str, seed: int, settings: dict[str, Any], jobs: int) -> Itera
 
     while True:
         model.learn(ROUND, reset_num_timesteps=False)
-        yield greedy
+        yield greedy, model.num_timesteps
 
 
 def real_scenes(folder: Path) -> list[Scene]:
@@ -133,19 +144,19 @@ def real_scenes(folder: Path) -> list[Scene]:
     return found
 
 
-def race(policies: Iterator[Controller], check: Callable[[Controller], float], most: float) -> str:
+def race(policies: Policies, check: Callable[[Controller], float], most: float) -> str:
     """Train until the target is met, or for so many seconds."""
     seconds, due, share = 0.0, 0.0, 0.0
-    for rounds in count(1):
+    while True:
         began = time.perf_counter()
-        policy = next(policies)
+        policy, steps = next(policies)
         seconds += time.perf_counter() - began
-        if seconds >= min(due, most):
+        if seconds >= min(max(due, FIRST_CHECK), most):
             share, due = check(policy), seconds + max(CHECK_SHARE * seconds, SOONEST_CHECK)
-            print(f"  {seconds:.0f} s, {rounds * ROUND:,} steps: {share:.1%}", flush=True)
+            print(f"  {seconds:.0f} s, {steps:,} steps: {share:.1%}", flush=True)
         if share >= TARGET or seconds >= most:
             break
-    return f"{share:.1%} after {seconds:.1f} s and {rounds * ROUND:,} steps"
+    return f"{share:.1%} after {seconds:.1f} s and {steps:,} steps"
 
 
 def main() -> None:

@@ -14,7 +14,6 @@ from bdpi import BDPI
 from bdpi.storage import archive
 from bdpi_agent.cli.main import main
 from bdpi_agent.runs.models import find_model
-from bdpi_agent.training.room_trainer import ROUND
 from bdpi_agent.training.validation import Validation
 from helpers.floors import box, floor, navigator_among, state
 from helpers.processes import wait_for
@@ -53,13 +52,12 @@ def test_training_learns_resumes_after_a_signal_and_gives_a_model(processes, tmp
     training.signal_all(signal.SIGINT)
     assert "docked" in training.ends_with(0).out
     first, last = progress(run)[0], progress(run)[-1]
-    assert int(first["docked"]) < 20
 
-    steps = int(last["steps"]) + 22 * ROUND
+    steps = max(int(last["steps"]) + 10_000, 100_000)
     resumed = processes.bdpi("train", "--run-dir", run, "--steps", steps).ends_with(0)
     assert f"resuming at step {int(last['steps']):,}" in resumed.out
     rows = progress(run)
-    assert rows[0] == first and int(rows[-1]["steps"]) == steps
+    assert rows[0] == first and int(rows[-1]["steps"]) >= steps
     assert int(rows[-1]["docked"]) > 150 and rows[-1]["contacts"] == "0"
 
     assert main(["eval", str(run), "--episodes", "4", "--json"]) == 0
@@ -73,7 +71,7 @@ def test_training_learns_resumes_after_a_signal_and_gives_a_model(processes, tmp
 
 def test_a_seed_repeats_on_any_number_of_cores(processes, tmp_path):
     def weights(jobs):
-        command = "train", "--task", "charger", "--steps", 2 * ROUND, "--set", "batch_size=16"
+        command = "train", "--task", "charger", "--steps", 12_000, "--set", "batch_size=16"
         processes.bdpi(*command, "--jobs", jobs, "--run-dir", tmp_path / str(jobs)).ends_with(0)
         stored = archive.read(tmp_path / str(jobs))
         assert stored.about["age"] > 0

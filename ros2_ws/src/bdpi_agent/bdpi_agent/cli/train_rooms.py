@@ -11,7 +11,7 @@ from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.identity import Rooms
 from bdpi_agent.runs.opening import hold_learner
 from bdpi_agent.runs.room_progress import RoomProgress
-from bdpi_agent.training.room_trainer import ROUND, RoomTrainer
+from bdpi_agent.training.room_trainer import RoomTrainer
 from bdpi_agent.training.validation import Validation
 from table_robot.process.exits import StopRequest
 from table_robot.task.room import RoomTask
@@ -31,8 +31,8 @@ def train_rooms(options: TrainOptions, task: RoomTask) -> None:
         print(progress.opening_line, flush=True)
         source = (generated_scenes if held.identity.rooms == "generated" else own_scenes)(task)
         validation, jobs = Validation(task, source), options.jobs or len(os.sched_getaffinity(0))
-        steps, seconds, due = progress.steps, progress.seconds, 0.0
-        began, seed = began - seconds, [held.identity.seed, steps]
+        steps, seconds, due = progress.steps, progress.seconds, progress.seconds + CHECK_GAPS[0]
+        began, first_step, seed = began - seconds, steps, [held.identity.seed, steps]
         last_step, last_second = options.steps or math.inf, 60 * (options.minutes or math.inf)
         with closing(RoomTrainer(learner, task, source, seed, jobs)) as trainer:
             while True:
@@ -43,5 +43,5 @@ def train_rooms(options: TrainOptions, task: RoomTask) -> None:
                 if done:
                     break
                 trainer.run_round()
-                steps, seconds = steps + ROUND, time.monotonic() - began
+                steps, seconds = first_step + trainer.steps, time.monotonic() - began
     print(f"saved in {held.folder}")
