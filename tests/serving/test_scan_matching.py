@@ -51,6 +51,16 @@ def test_a_robot_at_rest_is_set_right_though_it_is_a_metre_out_and_faces_the_wro
     assert alike(robot.locate(truth, Pose(-0.7, 0.7, 2.5), scans=6), truth, 0.015)
 
 
+def test_a_robot_that_is_carried_out_of_its_dock_is_found_though_odometry_saw_nothing(pupil):
+    robot, dock = taught(pupil, "charger", "charger")
+    truth = dock.then(Pose(0.3, 0.0, 2.0))
+    for _ in range(MOST_MISSES + 2):
+        robot.base.place(truth)
+        scan = robot.scan._replace(scan=robot.base.take_scans()[-1].scan)
+        found = robot.finder.on_scan(scan, "charger").pose
+    assert alike(found, truth, 0.01) and not robot.doubt
+
+
 def test_the_corrected_pose_stays_put_when_the_localiser_jumps(pupil):
     robot, dock = taught(pupil, "bedroom", "desk")
     poses = [robot.locate(dock, Pose(*[0.1 * (-1) ** n] * 3)) for n in range(20)]

@@ -148,7 +148,9 @@ class DockFinder:
         search = searches.get(self._sought)
         if not search or distances[search] > REACH:
             search = min(distances, key=distances.__getitem__)
-        widely = self._scans_at_rest % WIDELY_EVERY in WIDELY_AT and not search.confirmed
+        carried = self._scans_at_rest > search.misses >= MOST_MISSES > search.misses - 2
+        due = carried or self._scans_at_rest % WIDELY_EVERY in WIDELY_AT
+        widely = due and not search.confirmed
         eager = search.misses < MOST_MISSES and (distances[search] < CLOSE or not search.track)
         if distances[search] > REACH or not (widely or eager or self._scans % ELSE_EVERY == 0):
             return

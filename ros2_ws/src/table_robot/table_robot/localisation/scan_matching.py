@@ -17,7 +17,7 @@ from table_robot.localisation.views import View, thinned
 from table_robot.safety.collision import Points
 from table_robot.task.shapes import placed
 
-NEARBY, TURNED = Window(0.45, 0.44), Window(2.0, 0.08)
+NEARBY, TURNED = Window(0.45, 0.44), Window(2.8, 0.08)
 SPACING = 0.02  # metres between the stored view's points, at least
 NEIGHBOURS, PATCH = 7, 0.07  # that give a point's normal; metres within which they lie
 FLAT = 0.22  # a patch's thickness over its length
@@ -103,7 +103,7 @@ class ScanMatcher:
         if match.doubt or match.agreement > FLAWLESS:
             return match
         for quarters in range(4):
-            turned = match.pose.moved(0.0, quarters * math.pi / 2)
+            turned = Pose(0.0, 0.0, match.pose.yaw + quarters * math.pi / 2)
             for peak in self._field.peaks(scan.points, turned, TURNED)[:1]:
                 other = self._align(scan, peak, SCALES)
                 better = other.score > BETTER * match.score and other.agreement > match.agreement
