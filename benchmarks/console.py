@@ -34,6 +34,7 @@ from table_robot.geometry import Pose
 from table_robot.task.file import load_task
 from table_robot.task.occupancy import OccupancyMap
 
+TIMED_STEPS = {"table": (4_000, 10_000), "bedroom": (300, 1_500)}  # from, and to
 WINDOW = {"width": 1360, "height": 820}
 FRAME_TIMES = """() => {
     window.times = [];
@@ -83,12 +84,11 @@ def steps_done(folder: Path) -> int:
 
 def steps_per_second(browser: Browser, task: str, console: bool) -> float:
     """Of the same steps each time, as the seed is fixed."""
-    first, last = {"table": (4_000, 10_000), "bedroom": (500, 2_000)}[task]
     with stage() as (processes, _):
         words = "sim", "--task", task, "--seed", 1000, "--run-dir", "run", *["--console"] * console
         command, marks = processes.bdpi(*words), []
         with opened(browser, command) if console else closing(browser.new_page()):
-            for steps in (first, last):
+            for steps in TIMED_STEPS[task]:
                 while (done := steps_done(processes.folder / "run")) < steps:
                     time.sleep(0.05)
                 marks.append((done, time.monotonic()))
@@ -97,7 +97,7 @@ def steps_per_second(browser: Browser, task: str, console: bool) -> float:
 
 
 def cost(browser: Browser, arguments: argparse.Namespace) -> None:
-    for task in ("table", "bedroom"):
+    for task in TIMED_STEPS:
         pairs = [
             [steps_per_second(browser, task, console) for console in (False, True)]
             for _ in range(arguments.repeats)

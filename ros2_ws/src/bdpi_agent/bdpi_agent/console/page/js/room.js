@@ -43,12 +43,13 @@ function parts(kind, shape) {
   return [rectangle("charger", charger.length, charger.width, middle), ...found];
 }
 
-/** A name stands above its dock, whichever way that points. */
-function labelPlace({ x, y, yaw, tolerance }) {
+/** A name stands above its dock and any charger, whichever way they point. */
+function labelPlace({ x, y, yaw, tolerance, charger }) {
   if (state.world.arena) return { x, y: y + tolerance };
   const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)];
   const { front, rear } = extent(state.world.outline);
-  const top = Math.max(...state.world.outline.map(([ahead, left]) => sin * ahead + cos * left));
+  const beyond = charger ? [[charger.end === "front" ? front + charger.length : rear - charger.length, 0]] : [];
+  const top = Math.max(...[...state.world.outline, ...beyond].map(([ahead, left]) => sin * ahead + cos * left));
   return { x: x + (cos * (front + rear)) / 2, y: y + top };
 }
 
