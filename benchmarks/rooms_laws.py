@@ -103,7 +103,11 @@ def nav2_from_staging(
 
 def proportional(limits: Velocities, dock: RoomDock) -> Law:
     """Reverse towards a point on the dock's axis, which draws nearer the dock as the robot does."""
-    fastest, sharpest, touch = -min(limits.linear), max(limits.angular), dock.charger.max_speed
+    fastest, sharpest, touch = (
+        -min(limits.linear),
+        max(limits.angular),
+        limits.touch_speed(dock.charger),
+    )
 
     def law(pose: Pose) -> tuple[float, float] | None:
         if pose.x < dock.charger.reach / 2 and abs(pose.y) < 5 * dock.tolerance:

@@ -19,8 +19,12 @@ from helpers.floors import box, floor, navigator_among, state
 from helpers.processes import wait_for
 from table_robot.geometry import Pose
 from table_robot.task.file import load_task
+from table_robot.task.fit import misfit
+from table_robot.task.room_parts import Charger, RoomDock
 from table_robot.task.room_spaces import room_spaces
-from table_sim.rooms.fleet import generated_scenes
+from table_sim.rooms.fleet import Fleet, generated_scenes, own_scenes
+from table_sim.rooms.robots import DOCKED
+from table_sim.rooms.trials import first_episodes
 
 
 def progress(folder):
@@ -109,3 +113,23 @@ def test_a_shipped_policy_docks_in_rooms_that_it_has_not_seen(model, name):
     score = Validation(task, generated_scenes(task))(BDPI.load(file).learner)
     assert score.docked >= 0.95 * score.episodes and not score.contacts
     assert file.stat().st_size < 2e6 and np.isfinite(score.median_seconds)
+
+
+@pytest.mark.parametrize("charger", [None, Charger(end="front"), Charger(end="rear")])
+@pytest.mark.parametrize(
+    ("model", "name"), [("wheelchair_lidar", "bedroom"), ("turtlebot3_lidar", "charger")]
+)
+def test_a_shipped_policy_takes_any_kind_of_dock(model, name, charger):
+    task = floor(name, docks={"a": RoomDock(x=0, y=0, yaw=0, tolerance=0.03, charger=charger)})
+    learner = BDPI.load(find_model(model)).learner
+    episodes = first_episodes(
+        Fleet(task, own_scenes(task), 1, 20, 0),
+        lambda obs, masked: learner.choose(obs, None, masked),
+    )
+    assert (episodes["outcome"] == DOCKED).all()
+
+
+def test_a_charger_that_no_velocity_is_slow_enough_for_is_refused():
+    dock = RoomDock(x=0, y=0, yaw=0, charger=Charger(max_speed=0.05))
+    assert "no velocity of 0.05 m/s or less" in misfit(floor("bedroom"), dock)
+    assert misfit(floor("charger"), dock) is None

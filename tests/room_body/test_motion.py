@@ -113,7 +113,7 @@ def test_the_charger_is_touched_slowly_however_fast_the_agent_wants_to_go():
     rig.policy = lambda result: next(n for _, n in backwards if not result.room.masked[n])
     rig.body.go("charger")
     rig.until(lambda: rig.world.read().contact)
-    assert rig.speed <= rig.task.docks["charger"].charger.max_speed
+    assert rig.speed <= 0.05
     rig.until(lambda: rig.outcomes)
     assert rig.outcomes == ["docked"] and not rig.world.contacts
     assert min(linear for linear, _ in rig.sent) == min(rig.task.velocities.linear)

@@ -17,7 +17,8 @@ from table_robot.process.exits import StopRequest
 from table_robot.task.room import RoomTask
 from table_sim.rooms.fleet import generated_scenes, own_scenes
 
-CHECK_SHARE, CHECK_GAPS = 0.2, (10.0, 30.0)  # between two checks: a share of the time so far, in s
+CHECK_SHARE = 0.2  # of the time so far, between two checks; and the most time that checks may take
+CHECK_GAPS = 10.0, 30.0  # seconds
 
 
 def train_rooms(options: TrainOptions, task: RoomTask) -> None:
@@ -39,7 +40,8 @@ def train_rooms(options: TrainOptions, task: RoomTask) -> None:
                 done = bool(stop) or steps >= last_step or seconds >= last_second
                 if steps > progress.steps and (done or seconds >= due):
                     print(progress.save(learner, steps, seconds, validation(learner)), flush=True)
-                    due = seconds + min(max(CHECK_SHARE * seconds, CHECK_GAPS[0]), CHECK_GAPS[1])
+                    gap = min(max(CHECK_SHARE * seconds, CHECK_GAPS[0]), CHECK_GAPS[1])
+                    due = seconds + max(gap, (time.monotonic() - began - seconds) / CHECK_SHARE)
                 if done:
                     break
                 trainer.run_round()

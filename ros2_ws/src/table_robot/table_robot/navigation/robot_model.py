@@ -76,7 +76,7 @@ class Goal(NamedTuple):
         middle, half = box.pose.seen_from(dock.pose).x, box.length / 2
         extent = middle - half, middle + half, box.width / 2
         # It aims well within the contacts' reach, so that a small error still makes contact.
-        touch = dock.charger.reach / 2, *extent, dock.charger.max_speed
+        touch = dock.charger.reach / 2, *extent, task.velocities.touch_speed(dock.charger)
         return cls(dock.tolerance, dock.yaw_tolerance, *touch)
 
 

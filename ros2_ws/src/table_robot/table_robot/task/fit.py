@@ -11,6 +11,10 @@ ROUNDING = 1e-6
 
 def misfit(task: RoomTask, place: RoomDock | Pose) -> str | None:
     """Why the outline, with its clearance, does not fit there. A dock may touch its charger."""
+    if isinstance(place, RoomDock) and (charger := place.charger):
+        limit = task.velocities.touch_speed(charger)
+        if task.velocities.slowest(charger) > limit:
+            return f"it has no velocity of {limit:g} m/s or less at which to touch the charger"
     pose = place.pose if isinstance(place, RoomDock) else place
     what, least = _nearest(task, pose, task.clearance, isinstance(place, RoomDock))
     if least >= task.clearance - ROUNDING:

@@ -11,6 +11,8 @@ from table_robot.settings.validation import Strict
 from table_robot.task.world import Place
 
 Angle = Annotated[float, Field(ge=-math.tau, le=math.tau)]
+TOUCH_SPEEDS = 0.05, 0.1  # m/s at a charger: the usual limit, and the highest
+HEADROOM = 1.15  # for a base that is a little faster than it is told
 WIDEST_BLIND = 1.5 * math.pi
 
 
@@ -33,8 +35,12 @@ class Charger(Strict):
     reach: float = Field(
         0.01, gt=0, le=0.1, description="How far its sprung contacts stand out from it, in m."
     )
-    max_speed: float = Field(
-        0.05, gt=0, le=0.1, description="The highest speed at which it may be touched, in m/s."
+    max_speed: float | None = Field(
+        None,
+        gt=0,
+        le=TOUCH_SPEEDS[1],
+        description="The highest speed at which it may be touched, in m/s. It is 0.05 by default, "
+        "or a little over the robot's lowest velocity towards it if that is more.",
     )
 
 
@@ -145,3 +151,13 @@ class Velocities(Strict):
     def stop(self) -> int:
         """The action that brakes, which is always allowed."""
         return self.targets.index((0, 0))
+
+    def slowest(self, charger: Charger) -> float:
+        """The lowest speed towards a charger; infinite if the robot cannot drive that way."""
+        towards = (speed if charger.end == "front" else -speed for speed in self.linear)
+        return min((speed for speed in towards if speed > 0), default=math.inf)
+
+    def touch_speed(self, charger: Charger) -> float:
+        """The highest speed at which this robot may touch a charger."""
+        usual, highest = TOUCH_SPEEDS
+        return charger.max_speed or min(max(HEADROOM * self.slowest(charger), usual), highest)

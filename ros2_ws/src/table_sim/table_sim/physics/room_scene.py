@@ -61,7 +61,7 @@ class RoomScene(Scene):
                 self._furniture.append(self._box(at, size, layer * PAINT, colour, solid=False))
             if dock.charger and (box := task.charger_of(dock)):
                 self._furniture.append(self._stand(box, self._height, BLACK))
-                self.chargers[self._furniture[-1]] = dock.charger.max_speed
+                self.chargers[self._furniture[-1]] = task.velocities.touch_speed(dock.charger)
 
     def follow(self, pose: Pose) -> None:
         """See to it that all which the robot could touch from this pose is there."""

@@ -10,7 +10,7 @@ from table_robot.navigation.kernels import Array
 from table_robot.navigation.robot_model import RobotModel
 from table_robot.task.occupancy import OccupancyMap
 from table_robot.task.room import RoomTask
-from table_robot.task.room_parts import Box, RoomDock
+from table_robot.task.room_parts import TOUCH_SPEEDS, Box, Charger, RoomDock
 from table_sim.rooms import walls
 from table_sim.rooms.scenes import walls_round
 
@@ -18,14 +18,15 @@ HALF = 5.5  # metres from the middle of the floor to its edge
 RESOLUTIONS = 0.025, 0.05, 0.05, 0.1
 DOCK_GAPS = 2.2, 7.0  # times the clearance: from a docked outline to the nearest obstacle
 TOLERANCES = 0.35, 1.3  # times those of the task's dock
+CHARGER_TOLERANCE = 0.02
 IN_A_BAY, TRIES = 0.35, 300
 
 Rectangle = tuple[float, float, float, float, float]  # x, y, yaw, half the length and the width
 
 
 def generate(task: RoomTask, rng: np.random.Generator) -> tuple[RoomTask, RoomDock]:
-    """The task's robot in a new room, with one dock of the same kind as one of the task's own."""
-    robot, docks = RobotModel.of(task), list(task.docks.values()) or [RoomDock(x=0, y=0, yaw=0)]
+    """The task's robot in a new room, with one dock of any kind that it can use."""
+    robot, docks = RobotModel.of(task), _kinds_of_dock(task)
     like = docks[rng.integers(len(docks))]
     in_a_bay, dock_gap = (
         like.charger or rng.random() < IN_A_BAY,
@@ -52,6 +53,18 @@ def generate(task: RoomTask, rng: np.random.Generator) -> tuple[RoomTask, RoomDo
                 dock = like.model_copy(update=dict(zip(Pose._fields, pose, strict=True)) | sizes)
                 bay = _bay(room, robot, dock, rng) if in_a_bay else ()
                 return room.model_copy(update={"obstacles": bay, "docks": {"dock": dock}}), dock
+
+
+def _kinds_of_dock(task: RoomTask) -> list[RoomDock]:
+    """The task's own, then a plain one and a charger at each end, where it has none like them."""
+    docks = list(task.docks.values())
+    known = {dock.charger and dock.charger.end for dock in docks}
+    if None not in known:
+        docks.append(RoomDock(x=0, y=0, yaw=0))
+    for charger in (Charger(end="front"), Charger(end="rear")):
+        if charger.end not in known and task.velocities.slowest(charger) <= TOUCH_SPEEDS[0]:
+            docks.append(RoomDock(x=0, y=0, yaw=0, tolerance=CHARGER_TOLERANCE, charger=charger))
+    return docks
 
 
 def _floor(robot: RobotModel, rng: np.random.Generator) -> OccupancyMap:
