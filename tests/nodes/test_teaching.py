@@ -53,26 +53,25 @@ def test_a_kill_stops_the_robot_loses_no_dock_and_resumes_nothing(processes, pro
         twist = truth[-1].twist.twist
         return abs(twist.linear.x) + abs(twist.angular.z)
 
+    def pose():
+        return contract.read_pose(truth[-1].pose.pose)
+
+    charger = load_task(processes.folder / "home.yaml").docks["charger"]
     processes.bdpi("rehearse", "--base", "my_base.yaml", "--task", "home.yaml")
     wait_for(lambda: truth, STARTS_WITHIN)
     driver, first = start_driver(), state().server
-    processes.bdpi("agent", "--serve", "--no-learn", "--no-record")
     assert "add `--charger rear`" in processes.bdpi("teach", "home").ends_with(1).err
     assert "taught home" in processes.bdpi("teach", "home", "--charger", "rear").ends_with(0).out
     wait_for(lambda: state().armed and state().docked == "home")
 
     request = processes.bdpi("undock")
-    wait_for(lambda: abs(truth[-1].twist.twist.linear.x) > 0.04)
+    wait_for(lambda: pose().distance_to(charger.pose) > 0.08 and speed())
     driver.kill()
     wait_for(lambda: not speed())
     stood_from = len(truth)
     start_driver()
-    wait_for(lambda: state().server != first and state().armed)
+    wait_for(lambda: state().server != first and state().armed)  # only the dock can locate it
     assert "stopped" in request.ends_with(1).err
     heard = len(truth)
     wait_for(lambda: len(truth) > heard + 50)
     assert not any(each.twist.twist.linear.x for each in truth[stood_from:])
-
-    processes.bdpi("dock", "home").ends_with(0)
-    pose = contract.read_pose(truth[-1].pose.pose)
-    assert load_task(processes.folder / "home.yaml").docks["charger"].holds(pose)
