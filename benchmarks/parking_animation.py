@@ -14,7 +14,7 @@ from table_robot.geometry import Pose
 from table_robot.task.shapes import placed
 from table_sim.envs.room import RoomEnv
 
-START, DOCKS = Pose(1.0, 1.3, 0.0), ("desk", "bed", "hall")
+START, DOCKS = Pose(3.0, 1.0, 0.0), ("bed", "desk", "hall")
 SIZE, FINER = (720, 420), 2  # pixels, and how many times finer each frame is drawn
 STRIDE, SPEED, PAUSE = 2, 4, 900  # steps in a frame, times real time, and ms at each dock
 SCAN, PATH, INK = (226, 61, 40), (20, 60, 150), (255, 255, 255)
