@@ -45,6 +45,7 @@ class Camera:
         picture = Image.fromarray(np.array(pixels, np.uint8).reshape(height, width, 4)[..., :3])
         draw, (_, scan, _, pose, *_) = ImageDraw.Draw(picture), env.body.scan
         ends = scan.ranges * np.exp(1j * scan.angle_increment * np.arange(len(scan.ranges)))
+        ends = ends[::2]  # which keeps the file small
         for x, y in self._project(placed(ends[np.isfinite(ends)], pose), env.task.scanner.height):
             draw.ellipse((x - 3, y - 3, x + 3, y + 3), SCAN)
         draw.line(self._project(np.array(path), 0.0), PATH, 2 * FINER)
