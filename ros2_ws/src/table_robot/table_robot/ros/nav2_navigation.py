@@ -33,7 +33,8 @@ class Nav2Navigation:
     def __init__(self, node: Node, prefix: str, map_frame: str) -> None:
         (self._kind,), self._frame = installed_actions("NavigateToPose"), map_frame
         self._client = ActionClient(node, self._kind, prefix + "navigate_to_pose")
-        self._way, self._handle = Request(), None
+        self._way = Request()
+        self._handle: Any = None
 
     @property
     def available(self) -> bool:
