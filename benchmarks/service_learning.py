@@ -7,7 +7,8 @@ Its left wheel is 20% weak, no wheel turns below 0.04 m/s, and commands show in 
 For 30 minutes of simulated time it is put at a random start, asked to
 dock and asked to leave. Rounds of learning run in this process, while simulated time stands still.
 Then the shipped policy, the one in service and the plain follower drive from the same new starts.
-A try counts if the true pose is within the dock's tolerance, at rest, with nothing touched.
+A request counts if it docks without having to back out for another try, with the true pose within
+the dock's tolerance and nothing touched.
 """
 
 import argparse
@@ -47,7 +48,7 @@ odom_rate: 25
 scan: {{topic: /scan, blind: [[1.35, 1.79], [-1.79, -1.35]]}}
 rehearsal: {{robot: wheelchair, timeout: 0.2}}
 """  # a WHILL's sizes and scanner, on topics
-Try = float | str  # the seconds that it took, or how it failed
+Score = float | str  # the seconds that it took, or how it failed
 
 
 def worn_chair(scratch: Path, seed: int) -> RoomBench:
@@ -57,8 +58,8 @@ def worn_chair(scratch: Path, seed: int) -> RoomBench:
     return RoomBench(RehearsalOptions(base=str(profile), task="bedroom", seed=seed, **faults))
 
 
-def first_try(bench: RoomBench, dock: str) -> Try:
-    """Put the robot at a start and ask it to dock. The request goes on if this try fails."""
+def ask_to_dock(bench: RoomBench, dock: str) -> Score:
+    """Put the robot at a start and ask it to dock. If it has to back out, the request goes on."""
     bench.carry_to(bench.draw_start(dock))
     contacts, request = bench.world.contacts, bench.server.dock(dock)
     while not request.done and not (request.tries and request.phase != "docking"):
@@ -70,13 +71,13 @@ def first_try(bench: RoomBench, dock: str) -> Try:
     return request.seconds if bench.task.docks[dock].holds(bench.true_pose) else "off the mark"
 
 
-def score(scratch: Path, seed: int, starts: int, model: Path | None) -> list[Try]:
-    """A model's first tries with learning off, or else the follower's."""
+def score(scratch: Path, seed: int, starts: int, model: Path | None) -> list[Score]:
+    """A model's requests with learning off, or else the follower's."""
     with closing(worn_chair(scratch, 1000 + seed)) as bench:
         if model:
             bench.agent = greedy(BDPI.load(model))
         docks = itertools.islice(itertools.cycle(bench.task.docks), seed, seed + starts)
-        return [first_try(bench, dock) for dock in docks]
+        return [ask_to_dock(bench, dock) for dock in docks]
 
 
 def greedy(agent: BDPI) -> Callable[[Result], int]:
@@ -87,8 +88,8 @@ def greedy(agent: BDPI) -> Callable[[Result], int]:
 
 
 def serve(scratch: Path, seed: int, minutes: float, model: str) -> dict[str, object]:
-    """The first tries of each policy that came into service, and what its learning cost."""
-    folder, tries, costs = scratch / f"run_{seed}", defaultdict(list), []
+    """The requests of each policy that came into service, and what its learning cost."""
+    folder, requests, costs = scratch / f"run_{seed}", defaultdict(list), []
 
     def learn(episodes: int) -> None:
         began = time.process_time()
@@ -101,7 +102,7 @@ def serve(scratch: Path, seed: int, minutes: float, model: str) -> dict[str, obj
             service = Service(run, LATENCY, learns=True, begin_round=learn)
             bench.agent = Agent(run, bench.task, None).on_result
             for dock in itertools.cycle(bench.task.docks):
-                tries[run.offered.number].append(first_try(bench, dock))
+                requests[run.offered.number].append(ask_to_dock(bench, dock))
                 if bench.finish(bench.server.request).succeeded:
                     bench.finish(bench.server.undock())
                 if bench.world.now() > 60 * minutes:
@@ -109,18 +110,20 @@ def serve(scratch: Path, seed: int, minutes: float, model: str) -> dict[str, obj
                 run.maintain()
                 service.maintain()
                 assert not service.error, service.error
-        return {"served": tries, "round_seconds": costs, "contacts": bench.world.contacts}
+        return {"served": requests, "round_seconds": costs, "contacts": bench.world.contacts}
 
 
-def summary(tries: list[Try]) -> str:
-    """Success, and the median time of the tries that docked."""
-    times = [each for each in tries if isinstance(each, float)]
-    failures = Counter(each for each in tries if isinstance(each, str))
-    return f"{len(times)} of {len(tries)} in {median(times or [math.nan]):.1f} s {dict(failures)}"
+def summary(requests: list[Score]) -> str:
+    """Success, and the median time of the requests that docked."""
+    times = [each for each in requests if isinstance(each, float)]
+    failures = Counter(each for each in requests if isinstance(each, str))
+    return (
+        f"{len(times)} of {len(requests)} in {median(times or [math.nan]):.1f} s {dict(failures)}"
+    )
 
 
 def measure(seed: int, given: argparse.Namespace) -> dict:
-    """One seed's service, and then its first tries from new starts."""
+    """One seed's service, and then its requests from new starts."""
     with tempfile.TemporaryDirectory() as name:
         os.environ["XDG_STATE_HOME"], scratch = name, Path(name)
         figures = serve(scratch, seed, given.minutes, given.model)
@@ -150,10 +153,14 @@ def main() -> None:
     for row in map(json.loads, given.out.read_text().splitlines()):
         print("seed {seed}: rounds of {round_seconds} s, {contacts} contacts".format(**row))
         served = {f"policy {number} in service": each for number, each in row["served"].items()}
-        for key, tries in (row["scores"] | served).items():
-            print(f"  {key}: {summary(tries)}")
-            totals[key] += tries
-    print("all seeds:", *(f"{key}: {summary(tries)}" for key, tries in totals.items()), sep="\n  ")
+        for key, requests in (row["scores"] | served).items():
+            print(f"  {key}: {summary(requests)}")
+            totals[key] += requests
+    print(
+        "all seeds:",
+        *(f"{key}: {summary(requests)}" for key, requests in totals.items()),
+        sep="\n  ",
+    )
 
 
 if __name__ == "__main__":

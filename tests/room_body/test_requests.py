@@ -82,6 +82,16 @@ def test_it_stays_docked_when_the_localiser_jumps():
     assert not rig.finish(rig.server.dock("desk")) and rig.outcomes == ["docked"]
 
 
+def test_a_robot_that_was_lifted_out_of_its_dock_is_not_docked_though_its_wheels_never_turned():
+    rig = Served("bedroom", BEFORE_DESK)
+    assert not rig.finish(rig.server.dock("desk"))
+    read = rig.world.read
+    rig.world.read = lambda: read()._replace(pose=read().pose.moved(-0.4))
+    assert rig.server.docked == "desk"
+    rig.body.forget()
+    assert rig.server.docked is None
+
+
 def test_what_cannot_be_done_is_refused_without_moving():
     rig = Served("bedroom", ALONG_THE_BEDROOM)
     server = rig.server

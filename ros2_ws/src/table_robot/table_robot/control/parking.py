@@ -5,7 +5,6 @@ import math
 from table_robot.control.episode import Episode
 from table_robot.control.goals import Goal
 from table_robot.control.room_body import RoomBody
-from table_robot.geometry import Pose
 
 NEAR = 0.5  # metres by which a localiser may jump while the robot stays docked
 STILL_THERE = 0.01, 0.03  # in m and rad by odometry, for a robot that has docked
@@ -17,7 +16,7 @@ class Parking:
     def __init__(self, body: RoomBody) -> None:
         self._body = body
         self.asked: Goal | None = None
-        self._parked: tuple[Goal, Pose] | None = None  # where it docked, by odometry
+        self._parked: Goal | None = None
 
     @property
     def nearest(self) -> Goal | None:
@@ -31,12 +30,12 @@ class Parking:
 
     def park(self, dock: Goal) -> None:
         """The robot has just docked."""
-        self._parked = dock, self._body.read().odometry
+        self._parked, self._body.parked_at = dock, self._body.read().odometry
 
     def start_afresh(self) -> None:
         """Forget all but the task's own docks."""
         self.asked = None
-        if self._parked and not self._is_the_tasks(self._parked[0]):
+        if self._parked and not self._is_the_tasks(self._parked):
             self._parked = None
 
     def is_in(self, dock: Goal) -> bool:
@@ -46,8 +45,8 @@ class Parking:
         if distance > NEAR + reading.uncertainty or not body.motion.at_rest:
             return False
         apart = dock.place.charger and reading.contact is False
-        if self._parked and self._parked[0].place == dock.place and not apart:
-            x, y, yaw = reading.odometry.seen_from(self._parked[1])
+        if body.parked_at and self._parked and self._parked.place == dock.place and not apart:
+            x, y, yaw = reading.odometry.seen_from(body.parked_at)
             if math.hypot(x, y) <= STILL_THERE[0] and abs(yaw) <= STILL_THERE[1]:
                 return True
         doubt = self._is_the_tasks(dock) and body.locator and body.locator.doubt(dock.name)
@@ -59,6 +58,6 @@ class Parking:
     def _docks(self) -> list[Goal]:
         """The nearest first."""
         pose = self._body.read().pose
-        own = [dock for dock in (self._parked and self._parked[0], self.asked) if dock]
+        own = [dock for dock in (self._parked, self.asked) if dock]
         docks = [*own, *(Goal(*dock) for dock in self._body.task.docks.items())]
         return sorted(docks, key=lambda dock: pose.distance_to(dock.place.pose))

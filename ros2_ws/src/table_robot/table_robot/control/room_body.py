@@ -22,6 +22,7 @@ class RoomBody(RoomSteps):
     director: Directing | None = None
     _pending = False  # whether `episode` has yet to begin
     _planned = False  # whether the navigator was aimed at `goal` since the last episode began
+    parked_at: Pose | None = None  # by odometry, while that says whether it is still in its dock
 
     @property
     def locator(self) -> Locator | None:
@@ -94,7 +95,7 @@ class RoomBody(RoomSteps):
     def forget(self) -> None:
         """The robot was carried, or its odometry has jumped."""
         self.motion.forget()
-        self._planned = False
+        self._planned, self.parked_at = False, None
 
     def set_task(self, task: RoomTask) -> None:
         """Go on with other docks and boxes. Any episode is aborted."""
