@@ -34,7 +34,7 @@ from table_robot.safety.watchdog import SILENCE, Watchdog
 
 ARM_WITHIN = 60.0  # seconds; a base that answers later may no longer stand at the start
 LAST_ZEROS = 0.1  # seconds
-CATCHING_UP = 0.5  # seconds for an idle driver to read its sensors after long work, as of teaching
+CATCHING_UP = 3.0  # seconds for an idle driver to read its sensors after long work, as of teaching
 OTHER_DOCKS = (
     "a rehearsal has taught docks of its own, so start it before the driver, "
     "and end it before you drive a real base"
@@ -214,7 +214,7 @@ class Driver(BodyNode):
         self._update()
         self.monitor.yielding = self._sharing.yielding
         self.monitor.check()
-        if now < self._caught_up_at:
+        if now < self._caught_up_at and not self.body.engaged and self.trouble():
             return
         self.tick()
         if not self.body.moving:
