@@ -111,9 +111,12 @@ class Replay(Shell):
         self._valid_poses = np.r_[0, np.cumsum(bag.track.valid)]  # by odometry messages played
         self._world: Any = None
         if task and options.gui:
+            from table_sim.physics.room_world import RoomWorld
             from table_sim.physics.world import World
 
-            self._world = World(task, gui=True)
+            self._world = (
+                World(task, gui=True) if isinstance(task, Task) else RoomWorld(task, gui=True)
+            )
             self._world.scene.mark(self._disputed)
         self._playback = playback = Playback(
             options.bag,

@@ -91,8 +91,8 @@ class Episodes:
     def _end(self, outcome: str) -> Episode:
         self.count += 1
         counts, seconds = (self.count, self._steps, self._total), self._steps * self._period
-        in_a_room = self._dock, seconds, self._route, self._policy
-        episode = Episode(*counts, self._reward, outcome, self._unaided, *in_a_room)
+        result = self._reward, outcome, self._unaided
+        episode = Episode(*(*counts, *result, self._dock, seconds, self._route, self._policy))
         self.curve.add(self._total, self._reward, outcome == Outcome.DOCKED, self._unaided)
         self._steps, self._reward, self._unaided = 0, 0.0, True
         self.recent.append(episode)
@@ -155,8 +155,8 @@ def _episode(
     policy: str = "0",
 ) -> Episode:
     counts = int(number), int(steps), int(total)
-    in_a_room = dock, float(seconds), float(route_seconds), int(policy)
-    return Episode(*counts, float(reward), outcome, unaided == "true", *in_a_room)
+    result = float(reward), outcome, unaided == "true"
+    return Episode(*(*counts, *result, dock, float(seconds), float(route_seconds), int(policy)))
 
 
 def _text(path: Path) -> str:

@@ -58,7 +58,7 @@ class LikelihoodField:
         least = RIVAL * scores.max()
         while len(found) < MOST_PEAKS and scores.max() > least:
             turn, row, column = np.unravel_index(scores.argmax(), scores.shape)
-            peak = Pose(float(xs[row]), float(ys[column]), wrap(yaws[turn]))
+            peak = Pose(float(xs[row]), float(ys[column]), wrap(float(yaws[turn])))
             found.append(peak)
             alike = np.cos(yaws - peak.yaw) > math.cos(APART)
             scores[np.ix_(alike, abs(xs - peak.x) < APART, abs(ys - peak.y) < APART)] = 0

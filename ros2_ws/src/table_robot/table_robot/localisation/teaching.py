@@ -116,8 +116,8 @@ def dock_here(
     if grid and uncertainty > grid.resolution / 2 and (on_map := pose_on_map(grid, view, pose)):
         pose, uncertainty = on_map, grid.resolution / 2
     dock = model.model_copy(update=pose._asdict())
-    if why := misfit(task.model_copy(update={"docks": task.docks | {name: dock}}), dock):
-        raise ValueError(f"the robot does not fit here: {why}")
+    if cause := misfit(task.model_copy(update={"docks": task.docks | {name: dock}}), dock):
+        raise ValueError(f"the robot does not fit here: {cause}")
     return TaughtDock.of(name, dock, uncertainty, view)
 
 

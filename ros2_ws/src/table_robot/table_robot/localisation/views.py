@@ -80,7 +80,8 @@ def thinned(points: Points, spacing: float) -> Points:
     _, square, counts = np.unique(
         np.round(points / spacing), return_inverse=True, return_counts=True
     )
-    return (np.bincount(square, points.real) + 1j * np.bincount(square, points.imag)) / counts
+    sums = np.bincount(square, points.real) + 1j * np.bincount(square, points.imag)
+    return np.asarray(sums / counts, complex)
 
 
 def _sectors(rays: Points, count: int) -> NDArray[np.int64]:
