@@ -11,6 +11,7 @@ from table_robot.bases.base import CONTROL_PERIOD, Fault
 from table_robot.geometry import Pose
 from table_robot.options import RehearsalOptions
 from table_robot.safety.sharing import Sharing
+from table_robot.task.room_parts import Box
 from table_sim.rehearsal.failures import freeze
 from table_sim.rehearsal.room_bench import RoomBench
 
@@ -161,3 +162,17 @@ def test_the_scanners_transform_overrules_the_profile_and_must_be_level(bench):
     made.base.mount((0.01, 0.02, 0.2), (math.sin(0.1), 0, 0, math.cos(0.1)))
     made.period()
     assert "tilted by 11°" in str(made.body.fault)
+
+
+def test_the_way_to_a_dock_that_is_out_of_sight_is_not_closed_by_the_localisers_error(bench):
+    chair = bench("whill", localiser_error=0.1)
+    chair.teach("hall")
+    box = Box(x=5.0, y=1.85, yaw=0.6, length=0.45, width=0.45)
+    chair.furnish(chair.task.model_copy(update={"obstacles": (box,)}))
+    chair.carry_to(Pose(3.5, 1.3, -0.3))
+    request = chair.server.dock("hall")
+    chair.wait(1.0)
+    assert chair.body.motion.doubt
+    assert chair.base.read().pose.distance_to(chair.true_pose) > 0.07
+    assert chair.body.motion.read().pose.distance_to(chair.true_pose) < 0.04
+    assert not chair.finish(request).error and is_parked(chair, "hall")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from table_robot.bases.base import PlacedScan, Reading, RoomBase
 from table_robot.geometry import Pose
 from table_robot.localisation.dock_search import MOST_MISSES, ORIGIN, DockSearch
+from table_robot.localisation.map_fix import MapFix
 from table_robot.localisation.scan_matching import alike
 from table_robot.localisation.taught_docks import TaughtDock, TaughtDocks
 from table_robot.localisation.views import View
@@ -20,6 +21,7 @@ AT_REST = 0.003  # metres or radians
 KEPT_SCANS = 12
 WIDELY_AT = 4, 5  # scans at rest, out of every `WIDELY_EVERY`, for which the search is a wide one
 WIDELY_EVERY = 50
+ON_MAP_AT = 3  # the scan at rest that is matched with the map, if no dock has been seen
 AGREED = 0.4  # metres or radians within which two docks put the robot at one place
 
 
@@ -37,6 +39,7 @@ class DockFinder:
         self._recognised: dict[str, Pose | None] = {}
         self._sought, self._scans, self._scans_at_rest = "", 0, 0
         self._leading: DockSearch | None = None  # the one that corrects the pose
+        self._fix = MapFix()
         self.matched = 0  # the number of matches that were believed
 
     def on_scan(self, scan: PlacedScan, dock: str) -> PlacedScan:
@@ -49,18 +52,21 @@ class DockFinder:
         searches = self._in_force()
         for search in searches.values():
             search.on_odometry(scan.odometry)
+        self._fix.follow(self._base.read())
         if dock and dock not in searches:
             searches = {}
         self._choose_leader(searches)
         if self._base.located:
             self._look(searches, scan)
             self._choose_leader(searches)
+            if searches and not self._leading and self._scans_at_rest == ON_MAP_AT:
+                self._fix.match(self._task(), self._view(scan), scan.odometry, self._base.read())
         return scan._replace(pose=self._corrected(scan.pose, scan.odometry))
 
     def correct(self, reading: Reading) -> Reading:
         """The same reading with the corrected pose, and the bound on its error."""
         if not (self._leading and self._leading.track):
-            return reading
+            return self._fix.correct(self._task(), reading) if self._seeks_taught else reading
         task, error = self._task(), MATCH_ERROR + DRIFT * self._leading.track.travel
         if task.obstacles or task.keep_out:  # these are tied to the map, and not to the dock
             error += self._leading.taught.uncertainty
@@ -77,6 +83,7 @@ class DockFinder:
     def forget(self) -> None:
         """The robot was placed, or its odometry has jumped."""
         self._end_rest()
+        self._fix.forget()
         for search in self._searches.values():
             search.lose("it is not in sight")
 
@@ -115,6 +122,10 @@ class DockFinder:
         agreed = found and all(alike(pose, found[0][1], AGREED) for _, pose in found)
         return found[0][1] if agreed else None
 
+    @property
+    def _seeks_taught(self) -> bool:
+        return self._sought in self._searches
+
     def _end_rest(self) -> None:
         self._at_rest.clear()
         self._recognised.clear()
@@ -138,7 +149,9 @@ class DockFinder:
         self._leading = min(ranks, key=ranks.__getitem__, default=None)
 
     def _corrected(self, pose: Pose, odometry: Pose) -> Pose:
-        return self._leading.robot(odometry) if self._leading and self._leading.track else pose
+        if self._leading and self._leading.track:
+            return self._leading.robot(odometry)
+        return (self._fix.pose(odometry) if self._seeks_taught else None) or pose
 
     def _look(self, searches: dict[str, DockSearch], scan: PlacedScan) -> None:
         pose = self._corrected(scan.pose, scan.odometry)
