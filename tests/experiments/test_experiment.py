@@ -66,6 +66,15 @@ def test_runs_stop_once_solved_and_are_not_run_twice(processes, tmp_path):
     assert "learning_rate is 0.002, not 0.003" in processes.bdpi(*command).ends_with(1).out
 
 
+def test_a_run_stops_at_its_last_episode(tmp_path):
+    text = LAKE.replace("seeds: 2", "seeds: 1").replace(
+        "steps: 1000", "steps: 1000\n    episodes: 3"
+    )
+    assert main(["experiment", str(written(tmp_path, text)), "--out", str(tmp_path / "out")]) == 0
+    rows = episodes(run := tmp_path / "out" / "lake" / "default" / "seed_0")
+    assert (len(rows), len(logged(run))) == (3, int(rows[-1]["total_steps"]))
+
+
 def test_an_interrupted_experiment_goes_on_with_its_peers_too(processes, tmp_path, capsys):
     text = """
     seeds: 1

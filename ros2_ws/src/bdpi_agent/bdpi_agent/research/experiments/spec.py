@@ -50,6 +50,7 @@ class Environment(Strict):
     task: str | None = Field(None, description="A shipped task, or a task file beside this one.")
     arguments: Arguments = Field({}, description="The keywords to give `gymnasium.make`.")
     steps: Steps = Field(description="The most steps that a run takes.")
+    episodes: Steps | None = Field(None, description="The most episodes that a run plays.")
     min_steps: Steps = Field(
         1, description="The steps that a run takes even if it is solved sooner."
     )
@@ -71,6 +72,7 @@ class Job(Strict):
     steps: int
     min_steps: int
     goal: Goal | None
+    episodes: int | None = None
     preset: str | None = None
     settings: dict[str, Any] = Field({})
     peer: Baseline | None = None
@@ -135,6 +137,7 @@ def read_jobs(path: Path) -> list[Job]:
             common = _learner(algorithm.use or name, algorithm.set, f"{path}: algorithms.{name}")
             common |= {"environment": env_name, "algorithm": name, "env_id": env.id, "task": task}
             common |= {"arguments": env.arguments, "goal": goal, "min_steps": env.min_steps}
+            common |= {"episodes": env.episodes}
             jobs += [
                 Job(seed=experiment.first_seed + seed, steps=algorithm.steps or env.steps, **common)
                 for seed in range(algorithm.seeds or experiment.seeds)

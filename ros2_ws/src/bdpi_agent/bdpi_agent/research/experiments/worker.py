@@ -1,6 +1,7 @@
 """One run of an experiment, in a process of its own, so that its failure is its own."""
 
 import json
+import math
 import subprocess
 import sys
 import time
@@ -26,7 +27,7 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 
 def start(
-    job: Job, folder: Path, modules: Sequence[str], seconds: float = float("inf")
+    job: Job, folder: Path, modules: Sequence[str], seconds: float = math.inf
 ) -> subprocess.Popen[bytes]:
     """Begin or resume a run, for at most so long. What it says goes to a file in its folder."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -56,7 +57,8 @@ def _work(job: Job, folder: Path, stop: StopRequest, seconds: float) -> None:
             nonlocal solved, counted
             if job.goal and counted != run.episodes.count:
                 solved, counted = solved or job.goal.met_by(run.episodes.recent), run.episodes.count
-            return run.steps >= job.steps or (solved and run.steps >= job.min_steps)
+            capped = run.steps >= job.steps or run.episodes.count >= (job.episodes or math.inf)
+            return capped or (solved and run.steps >= job.min_steps)
 
         with closing(run):
             learn(lambda: not (finished() or stop or time.monotonic() - began > seconds))
