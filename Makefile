@@ -28,7 +28,7 @@ park: .venv/.demo
 install: .venv/.full
 
 test: .venv/.full
-	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(BIN)/python -m pytest -n 2 $(ARGS)
+	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/.full
 	$(BIN)/ruff check .
