@@ -63,7 +63,7 @@ BASELINES: dict[str, dict[str, Any]] = {
         "exploration_final_eps": 0.15,
     },
 }
-TARGET, CHECK_SHARE, SOONEST_CHECK, FIRST_CHECK = 0.9, 0.1, 1.0, 2.0
+TARGET, CHECK_SHARE, SOONEST_CHECK, FIRST_CHECK = 0.9, 0.15, 1.0, 4.0
 
 
 class Rooms(VecEnv):
