@@ -1,0 +1,6 @@
+# The papers' main claim: on Table, BDPI reaches a return of about 100 by episode 120.
+seeds: 8
+environments:
+  Table: {id: bdpi/Table-v0, steps: 240000, episodes: 120}
+algorithms:
+  paper:
