@@ -5,6 +5,7 @@ networks, with the `default` preset, stand beside those of the batched PyTorch b
 
 python benchmarks/update.py              # the ratios
 python benchmarks/update.py --crossover  # the two back ends against each other, by size
+python benchmarks/update.py --cuda       # a GPU against one core of the same computer
 
 Where the processor has AVX-512, the ratios are measured again with it switched off.
 """
@@ -54,6 +55,15 @@ CROSSOVER_CASES = (  # inputs, hidden layers, batch size
     (80, (1024, 1024), 256),
     (80, (2048, 2048), 256),
 )
+PICTURE = Box(0, 255, (60, 80, 3), np.uint8)  # as in Hallway
+CUDA_CASES = {  # observations, actions, preset, settings
+    "Table, paper": (Box(-4, 4, (3,)), 3, "paper", {}),
+    "2 × 128 units, batches of 128": (SCAN, COMMANDS, "default", {"hidden": (128, 128)}),
+    "2 × 256, 512": (SCAN, COMMANDS, "default", {"hidden": (256, 256), "batch_size": 512}),
+    "2 × 1024, 256": (SCAN, COMMANDS, "default", {"hidden": (1024, 1024), "batch_size": 256}),
+    "Pixels, default": (PICTURE, 3, "default", {}),
+    "Pixels, paper": (PICTURE, 3, "paper", {"hidden": 256, "fit_steps": 1}),
+}
 
 
 def milliseconds(job: Callable[[], object], repeats: int) -> float:
@@ -185,7 +195,22 @@ def crossover() -> None:
         )
 
 
+def cuda() -> None:
+    def finished(learner: Learner) -> None:
+        learner.update()
+        torch.cuda.synchronize()
+
+    for name, (space, actions, preset, settings) in CUDA_CASES.items():
+        cpu, gpu = (
+            milliseconds(partial(finished, filled(space, actions, preset, **settings | on)), count)
+            for on, count in (({"device": "cpu"}, 3), ({"device": "cuda"}, 15))
+        )
+        print(f"{name}: one core {cpu:.1f} ms; GPU {gpu:.1f} ms, {cpu / gpu:.2f}×", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--crossover", action="store_true")
-    (crossover if parser.parse_args().crossover else ratios)()
+    parser.add_argument("--cuda", action="store_true")
+    given = parser.parse_args()
+    (cuda if given.cuda else crossover if given.crossover else ratios)()

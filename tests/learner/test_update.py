@@ -12,12 +12,21 @@ from bdpi.networks.kernel import simd
 from bdpi.update import update
 from helpers.envs import Spaced
 
+BACK_ENDS = {
+    "fused": {"backend": "fused"},
+    "torch": {"backend": "torch"},
+    "cuda": {"device": "cuda"},
+}
 
-def learner_for(observation, actions, **settings):
-    return BDPI(Spaced(observation, Discrete(actions)), "paper", **settings).learner
+
+def learner_for(observation, actions, backend, **settings):
+    if backend == "cuda" and not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    env = Spaced(observation, Discrete(actions))
+    return BDPI(env, "paper", **BACK_ENDS[backend], **settings).learner
 
 
-@pytest.mark.parametrize("backend", ["fused", "torch"])
+@pytest.mark.parametrize("backend", BACK_ENDS)
 def test_two_updates_match_the_authors_implementation(test_data, backend):
     data = np.load(test_data / "conformance" / "two_updates.npz")
     learner = learner_for(Box(-4, 4, (3,)), 3, backend=backend)
@@ -113,7 +122,8 @@ IMAGES = [
 
 @pytest.mark.parametrize(
     ("backend", "observation", "actions", "hidden", "batch_size"),
-    [("fused", *case) for case in LAYERED] + [("torch", *case) for case in LAYERED + IMAGES],
+    [("fused", *case) for case in LAYERED]
+    + [(backend, *case) for backend in ("torch", "cuda") for case in LAYERED + IMAGES],
 )
 @pytest.mark.parametrize("actor", ["cpi", "mimic"])
 def test_updates_match_plain_autograd(backend, observation, actions, hidden, batch_size, actor):
