@@ -9,9 +9,9 @@ import numpy as np
 from rosbags.highlevel import AnyReader
 
 from bdpi_agent.bags.decoding import typestore
+from table_robot.bases.base import LaserScan
 from table_robot.geometry import Pose, wrap
 from table_robot.localisation.views import View
-from table_robot.safety.collision import LaserScan
 from table_robot.task.room_parts import Scanner
 
 

@@ -10,7 +10,7 @@ from table_robot.bases.base import Reading
 from table_robot.geometry import Pose
 from table_robot.task.room import RoomTask
 from table_robot.task.room_parts import Box
-from table_robot.task.shapes import corners_of, gaps, hull, placed
+from table_robot.task.shapes import corners_of, gaps, hull, in_sectors, placed
 
 HELD = 1  # of the four kinds of spell: the one before is random, and the two after seek a wall
 SPELL = 5, 40  # commands
@@ -71,7 +71,8 @@ def box_in_the_way(task: RoomTask, reading: Reading, rng: np.random.Generator) -
         box = Box(x=at.real, y=at.imag, yaw=rng.uniform(0, math.pi), length=side, width=side)
         apart = gaps(corners_of([box])[0], path)
         x, y, _ = box.pose.seen_from(reading.pose)
-        seen = task.scanner.sees(math.atan2(y - task.scanner.y, x - task.scanner.x))
+        bearing = math.atan2(y - task.scanner.y, x - task.scanner.x)
+        seen = not in_sectors(bearing, task.scanner.blind)
         if seen and apart[times <= least].min() > task.clearance and not apart.min():
             return box
     return None

@@ -10,12 +10,12 @@ from rosbags.typesys import Stores, get_typestore
 
 from helpers.driving import FORWARD, LEFT, assert_stopped, step
 from table_robot.bases.arena import ArenaBase
-from table_robot.bases.base import Fault
+from table_robot.bases.base import Fault, LaserScan
 from table_robot.bases.profile import Scan, load_base
 from table_robot.geometry import Pose
 from table_robot.options import BaseOptions
 from table_robot.protocol.contract import nanoseconds, read_pose
-from table_robot.safety.collision import LaserScan, Obstacles
+from table_robot.safety.collision import Obstacles
 from table_robot.task.file import Outcome
 from table_sim.rehearsal.failures import blind, freeze, freeze_sector, late_scans
 

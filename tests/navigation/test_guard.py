@@ -111,3 +111,10 @@ def test_reckless_commands_touch_nothing_in_generated_rooms(name):
         refused += blocked.sum()
         assert CONTACT not in fleet.step(held).outcome
     assert refused > 300
+
+
+@pytest.mark.parametrize("limits", [(math.nan, 8.0), (0.12, math.nan), (-1.0, -1.0), (0.0, 0.0)])
+def test_a_scan_that_states_no_valid_limits_still_shows_a_wall(limits):
+    navigator, scan = navigator_among([]), scan_of([wall_ahead(0.02)])
+    navigator.on_scan(scan._replace(range_min=limits[0], range_max=limits[1]), ORIGIN, ORIGIN)
+    assert CREEP not in allowed(navigator, state())

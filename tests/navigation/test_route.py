@@ -14,7 +14,7 @@ from table_robot.geometry import Pose
 from table_robot.navigation import costmap
 from table_robot.navigation.kernels import turns
 from table_robot.navigation.robot_model import RobotModel
-from table_robot.safety.scan_memory import BLIND, SILENT, by_bearing, in_sectors
+from table_robot.safety.scan_memory import BLIND, SILENT, bearings_in, by_bearing
 from table_robot.task.room_parts import Box
 from table_robot.task.shapes import corners_of, gaps, hull, placed
 from table_sim.rooms import walls
@@ -102,12 +102,12 @@ def test_a_post_keeps_its_bearing_whatever_the_beams_and_the_mounting(
     step = math.tau / beams * (-1 if upside_down else 1)
     ranges, beam = np.full(beams, 3.0), round((post - yaw + math.pi) / step) % beams
     ranges[beam] = 1.0
-    found = by_bearing(LaserScan(ranges, -math.pi, step), yaw, in_sectors(()))
+    found = by_bearing(LaserScan(ranges, -math.pi, step), yaw, bearings_in(()))
     assert set(found.tolist()) <= {1.0, 3.0, SILENT} and (found == SILENT).sum() < 20
     for bearing in np.radians(np.flatnonzero(found == 1.0)).tolist() or [post + math.pi]:
         assert abs(math.remainder(bearing - post, math.tau)) <= abs(step) + math.radians(0.6)
 
 
 def test_bearings_that_a_scan_does_not_cover_are_blind():
-    found = by_bearing(LaserScan(np.ones(181), -math.pi / 2, math.pi / 180), 0.0, in_sectors(()))
+    found = by_bearing(LaserScan(np.ones(181), -math.pi / 2, math.pi / 180), 0.0, bearings_in(()))
     assert (found[91:270] == BLIND).all() and (found[:91] == 1).all() and (found[270:] == 1).all()

@@ -17,6 +17,7 @@ from table_robot.geometry import Pose
 from table_robot.localisation.deskew import deskewed, upright
 from table_robot.options import BaseOptions
 from table_robot.protocol.contract import nanoseconds, read_pose
+from table_robot.safety.room_scans import EVERYWHERE
 from table_robot.task.fit import gap
 from table_sim.rehearsal import failures
 
@@ -106,3 +107,14 @@ def test_a_real_turtlebots_scans_agree_with_odometry_until_it_hits_a_wall(test_d
     assert len(doubted) > 180
     assert "scan_mismatch" in reasons if slips else not reasons
     assert sum(doubted[:130] if slips else doubted) <= 1
+
+
+def test_a_scan_that_is_in_doubt_does_not_show_where_a_taught_dock_is(bench):
+    made = bench("turtlebot3")
+    made.teach("charger")
+    made.wait(0.3)
+    finder, scan = made.body.locator, made.body.scan
+    matched, driven_on = finder.matched, scan.odometry.moved(0.05)
+    doubted = scan._replace(odometry=driven_on, unseen=EVERYWHERE)
+    assert finder.on_scan(doubted, "charger").pose.distance_to(scan.pose) == pytest.approx(0.05)
+    assert finder.matched == matched

@@ -7,13 +7,13 @@ import pytest
 
 from helpers.teaching import room_of
 from real_scans import places, read_scans
+from table_robot.bases.base import LaserScan
 from table_robot.geometry import Pose
 from table_robot.localisation.dock_finder import KEPT_SCANS
 from table_robot.localisation.dock_search import MOST_MISSES
 from table_robot.localisation.dock_track import DockTrack
 from table_robot.localisation.scan_matching import ScanMatcher, alike
 from table_robot.localisation.views import View
-from table_robot.safety.collision import LaserScan
 from table_robot.task.room_parts import Scanner
 
 HERE = Pose(0, 0, 0)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from table_robot.bases.base import Fault
+from table_robot.bases.base import Fault, LaserScan
 from table_robot.bases.profile import Profile
 from table_robot.bases.real import RealBase, Send
 from table_robot.control.steps import is_at_rest
 from table_robot.localisation.arena_tracker import ArenaTracker
 from table_robot.localisation.estimator import least_uncertainty
-from table_robot.safety.collision import LaserScan
 from table_robot.safety.path_check import PathCheck
 from table_robot.task.file import Task
 

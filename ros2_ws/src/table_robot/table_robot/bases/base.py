@@ -88,6 +88,12 @@ class LaserScan(NamedTuple):
     range_min: float = 0.0
     range_max: float = math.inf
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The ranges between which a beam has a return. A limit that is not valid is left out."""
+        nearest = float(self.range_min) if self.range_min > 0 else 1e-3
+        return nearest, float(self.range_max) if self.range_max > nearest else math.inf
+
 
 class PlacedScan(NamedTuple):
     """A scan, and where the robot was when it was taken."""

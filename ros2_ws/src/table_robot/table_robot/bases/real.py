@@ -3,11 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from table_robot.bases.base import Fault, Limits, Reading
+from table_robot.bases.base import Fault, LaserScan, Limits, Reading
 from table_robot.bases.profile import Profile
 from table_robot.geometry import Pose
 from table_robot.localisation.tracker import Tracker
-from table_robot.safety.collision import LaserScan
 from table_robot.safety.scan_check import ScanCheck
 from table_robot.safety.signals import ContactCheck, Hazards
 

@@ -4,13 +4,12 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from table_robot.bases.base import Fault, PlacedScan
+from table_robot.bases.base import Fault, LaserScan, PlacedScan
 from table_robot.bases.profile import Profile, Scan
 from table_robot.bases.real import RealBase, Send
 from table_robot.geometry import Pose, wrap
 from table_robot.localisation.map_tracker import MapTracker
 from table_robot.localisation.mounting import mounted, same_place
-from table_robot.safety.collision import LaserScan
 from table_robot.safety.room_scans import RoomScans
 from table_robot.safety.scan_check import ScanCheck
 from table_robot.task.room import RoomTask

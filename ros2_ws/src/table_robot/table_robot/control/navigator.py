@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from table_robot.bases.base import LaserScan
 from table_robot.control.velocities import Velocity
 from table_robot.geometry import Pose
 from table_robot.navigation import costmap, drift, observation, route
@@ -15,7 +16,6 @@ from table_robot.navigation.lattice import Field, no_route
 from table_robot.navigation.planner import Planner
 from table_robot.navigation.robot_model import Goal, Motion, RobotModel
 from table_robot.safety import guard, scan_memory
-from table_robot.safety.collision import LaserScan
 from table_robot.safety.scan_memory import BEARINGS, ScannerModel
 from table_robot.task.room import START_RANGE, RoomTask
 from table_robot.task.room_parts import RoomDock, Scanner
@@ -100,7 +100,7 @@ class Navigator:
         unseen: Sequence[tuple[float, float]] = (),
     ) -> None:
         """Take a scan, with the poses of its own time. Its `unseen` sectors count as blind."""
-        blind = self._scanner.blind | scan_memory.in_sectors(unseen)
+        blind = self._scanner.blind | scan_memory.bearings_in(unseen)
         ranges = scan_memory.by_bearing(scan, self._mounting.yaw, blind)
         moved = _plain(odometry.seen_from(self._scanned_at or odometry))
         scan_memory.remember(self._memory, self._scanner._replace(blind=blind), moved, ranges)

@@ -8,7 +8,7 @@ from scipy.ndimage import distance_transform_edt
 
 from table_robot.geometry import Pose, wrap
 from table_robot.localisation.views import thinned
-from table_robot.safety.collision import Points
+from table_robot.task.shapes import Points
 
 CELL = 0.04  # metres, of the likelihood field
 STRIDE, YAW_STEP = 2, 0.04  # cells and radians between the poses that are tried

@@ -6,9 +6,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from table_robot.bases.base import LaserScan
 from table_robot.bases.profile import Scan
 from table_robot.geometry import Pose
-from table_robot.safety.collision import LaserScan, bearings_of
+from table_robot.safety.collision import bearings_of
 
 STILL = 0.002  # m or rad in one sweep, which is not worth undoing
 
@@ -32,8 +33,7 @@ def deskewed(scan: LaserScan, mounting: Scan, poses: NDArray[np.float64], at: Po
     if np.ptp(poses, axis=1).max() < STILL:
         return scan
     ranges, scanner = np.asarray(scan.ranges, float), complex(mounting.x, mounting.y)
-    nearest = max(scan.range_min, 1e-3)
-    farthest = scan.range_max if scan.range_max > nearest else math.inf
+    nearest, farthest = scan.limits
     returns = (ranges >= nearest) & (ranges < farthest)
     turns = np.exp(1j * (poses[2] - at.yaw))
     origins = (poses[0] - at.x + 1j * (poses[1] - at.y)) * cmath.rect(1, -at.yaw)

@@ -7,7 +7,7 @@ from scipy.ndimage import binary_erosion
 
 from table_robot.geometry import Pose
 from table_robot.localisation.correlation import LikelihoodField
-from table_robot.localisation.scan_matching import NEARBY, ScanMatcher
+from table_robot.localisation.scan_matching import FEWEST_POINTS, NEARBY, ScanMatcher
 from table_robot.localisation.views import FARTHEST, View
 from table_robot.task.occupancy import OccupancyMap
 from table_robot.task.shapes import placed
@@ -23,7 +23,7 @@ def pose_on_map(grid: OccupancyMap, view: View, guess: Pose) -> Pose | None:
     left, bottom = (max(0, int(at / grid.resolution - reach)) for at in start[:2])
     near = grid.occupied[bottom : bottom + int(2 * reach), left : left + int(2 * reach)]
     rows, columns = np.nonzero(near & ~binary_erosion(near, border_value=True))
-    if not len(rows):
+    if not len(rows) or len(view.points) < FEWEST_POINTS:
         return None
     edges = (columns + left + 0.5 + 1j * (rows + bottom + 0.5)) * grid.resolution
     for peak in LikelihoodField(edges).peaks(view.points, start, NEARBY)[:1]:

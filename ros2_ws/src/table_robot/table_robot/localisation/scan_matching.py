@@ -14,8 +14,7 @@ from scipy.spatial import KDTree
 from table_robot.geometry import Pose, wrap
 from table_robot.localisation.correlation import LikelihoodField, Window
 from table_robot.localisation.views import View, thinned
-from table_robot.safety.collision import Points
-from table_robot.task.shapes import placed
+from table_robot.task.shapes import Points, placed
 
 NEARBY, TURNED = Window(0.45, 0.44), Window(2.8, 0.08)
 SPACING = 0.02  # metres between the stored view's points, at least

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from table_robot.safety.collision import LaserScan, Points
+from table_robot.bases.base import LaserScan
 from table_robot.task.room_parts import Scanner
+from table_robot.task.shapes import Points, Sector, in_sectors
 
 FARTHEST = 8.0  # metres, past which a return is left out
 MOST_BEAMS = 720  # in a whole turn
@@ -24,9 +25,7 @@ class View:
         self.points, self.origin, self.step = points, origin, step
 
     @classmethod
-    def of(
-        cls, scan: LaserScan, scanner: Scanner, unseen: Sequence[tuple[float, float]] = ()
-    ) -> "View":
+    def of(cls, scan: LaserScan, scanner: Scanner, unseen: Sequence[Sector] = ()) -> "View":
         """One scan, without its blind sectors and the beams that say nothing."""
         every = math.ceil(np.size(scan.ranges) / MOST_BEAMS / 1.05) or 1
         ranges, step = np.asarray(scan.ranges, float)[::every], scan.angle_increment * every
@@ -34,10 +33,9 @@ class View:
         if not (math.isfinite(scan.angle_min) and 0 < abs(step) < WIDEST_STEP):
             return cls(np.zeros(0, complex), origin, WIDEST_STEP)
         bearings = scanner.yaw + scan.angle_min + step * np.arange(len(ranges))
-        farthest = min(FARTHEST, scan.range_max) if scan.range_max > 0 else FARTHEST
-        kept = (ranges > max(scan.range_min, scanner.range_min)) & (ranges < farthest)
-        for low, high in (*scanner.blind, *unseen):
-            kept &= (bearings - low) % math.tau > (high - low) % math.tau
+        nearest, farthest = scan.limits
+        kept = (ranges > max(nearest, scanner.range_min)) & (ranges < min(farthest, FARTHEST))
+        kept &= ~in_sectors(bearings, (*scanner.blind, *unseen))
         points = origin + ranges[kept] * np.exp(1j * bearings[kept])
         return cls(points, origin, max(math.tau / MOST_BEAMS, abs(step)))
 

@@ -14,10 +14,10 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from transforms3d.euler import euler2quat
 
+from table_robot.bases import base
 from table_robot.geometry import Pose
 from table_robot.protocol import contract
 from table_robot.protocol.contract import Result
-from table_robot.safety import collision
 
 try:
     from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
@@ -78,7 +78,7 @@ def write_odometry(
     message.twist.twist.linear.x, message.twist.twist.angular.z = float(linear), float(angular)
 
 
-def scan_message(nanoseconds: int, scan: collision.LaserScan) -> LaserScan:
+def scan_message(nanoseconds: int, scan: base.LaserScan) -> LaserScan:
     """A scan, as a scanner would publish it."""
     ranges = array("f", np.asarray(scan.ranges, np.float32).tobytes())
     message = LaserScan(ranges=ranges)
@@ -90,11 +90,12 @@ def scan_message(nanoseconds: int, scan: collision.LaserScan) -> LaserScan:
 
 
 def points_message(
-    nanoseconds: int, scan: collision.LaserScan, scanner: Pose, height: float
+    nanoseconds: int, scan: base.LaserScan, scanner: Pose, height: float
 ) -> PointCloud2:
     """A scan's returns in the map's frame, given the scanner's pose there."""
     ranges = np.asarray(scan.ranges, float)
-    (beams,) = np.nonzero((ranges > scan.range_min) & (ranges < scan.range_max))
+    nearest, farthest = scan.limits
+    (beams,) = np.nonzero((ranges > nearest) & (ranges < farthest))
     angles = scanner.yaw + scan.angle_min + scan.angle_increment * beams
     points = np.full((len(beams), 3), height, "<f4")
     points[:, 0] = scanner.x + ranges[beams] * np.cos(angles)

@@ -9,11 +9,11 @@ from rclpy.node import Node
 from sensor_msgs.msg import BatteryState, LaserScan
 from std_msgs.msg import Bool
 
+from table_robot.bases.base import LaserScan as ScanValues
 from table_robot.bases.profile import TF
 from table_robot.bases.real import RealBase
 from table_robot.protocol import contract
 from table_robot.ros.topics import LateSubscription
-from table_robot.safety import collision
 
 try:
     from irobot_create_msgs.msg import DockStatus, HazardDetectionVector
@@ -90,8 +90,8 @@ def _stamp(message: Any) -> float:
     return contract.nanoseconds(message) / 1e9
 
 
-def _scan(message: LaserScan) -> collision.LaserScan:
-    return collision.LaserScan(*(getattr(message, name) for name in collision.LaserScan._fields))
+def _scan(message: LaserScan) -> ScanValues:
+    return ScanValues(*(getattr(message, name) for name in ScanValues._fields))
 
 
 def _localiser(base: RealBase) -> Callbacks:

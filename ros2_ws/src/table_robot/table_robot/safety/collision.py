@@ -6,19 +6,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from table_robot.bases.base import LaserScan as LaserScan
-from table_robot.bases.base import Limits
+from table_robot.bases.base import LaserScan, Limits
 from table_robot.bases.profile import Scan
 from table_robot.geometry import wrap
+from table_robot.task.shapes import Points, Sector, in_sectors
 
 CLEARANCE = 0.02  # metres kept free ahead, past the stopping distance
 SWEEP = 0.2  # seconds that a scan's oldest beam may be older than the message
 AHEAD, BLIND_SECTOR = math.radians(5), math.radians(20)  # to each side, and in all
 ENCLOSED = 0.7  # share of the other beams that return, in a room whose walls are in range
 IN_RANGE = 5.0  # metres, past which a wall may fade whatever range the scanner states
-
-Points = NDArray[np.complex128]
-Sector = tuple[float, float]  # from one bearing anticlockwise to another
 
 
 def bearings_of(mounting: Scan, scan: LaserScan) -> NDArray[np.float64]:
@@ -43,14 +40,12 @@ class Obstacles:
         if not math.isfinite(scan.angle_min + self.step) or (len(ranges) > 1 and not self.step):
             self.complaint, ranges = "its angles are not valid", ranges[:0]
             scan = LaserScan(ranges, 0.0, 0.0)
-        nearest = scan.range_min if scan.range_min > 0 else 1e-3
-        farthest = scan.range_max if scan.range_max > nearest else math.inf
+        nearest, farthest = scan.limits
         self._in_range = min(IN_RANGE, 0.8 * farthest)
         self._distances = distances = np.where(np.isneginf(ranges), nearest, ranges)
         self._angles = bearings_of(mounting, scan)
         self.own = (distances >= nearest) & (distances < mounting.min_range)  # the robot's parts
-        for low, high in mounting.blind:
-            self.own |= (self._angles - low) % math.tau <= (high - low) % math.tau
+        self.own |= in_sectors(self._angles, mounting.blind)
         self._answered = self.own | (distances >= nearest)
         self._returns = returns = self._answered & ~self.own & (distances < farthest)
         self.points: Points = self.origin + distances[returns] * np.exp(1j * self._angles[returns])

@@ -11,8 +11,9 @@ from table_robot.bases.profile import Localiser
 from table_robot.bases.real import RealBase
 from table_robot.geometry import Pose
 from table_robot.localisation.estimator import Fix
-from table_robot.safety.collision import Obstacles, Points, in_the_way
+from table_robot.safety.collision import Obstacles, in_the_way
 from table_robot.task.file import Action
+from table_robot.task.shapes import Points
 
 FEWEST_SAMPLES = 8
 SURE = 6  # standard errors, by which a slide must stand out from noise

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from table_robot.safety.collision import Points
+from table_robot.task.shapes import Points
 
 SECTORS = 72  # in each of which the nearest return is kept
 NEIGHBOURS = np.arange(-2, 3)  # sectors that must all see past a point

@@ -8,9 +8,10 @@ import numpy as np
 from table_robot.bases.base import Fault, Limits
 from table_robot.geometry import Pose
 from table_robot.localisation.motion_history import MotionHistory
-from table_robot.safety.collision import SWEEP, Points, in_the_way
+from table_robot.safety.collision import SWEEP, in_the_way
 from table_robot.safety.obstacle_memory import ObstacleMemory
 from table_robot.safety.scan_check import ScanCheck
+from table_robot.task.shapes import Points
 
 SHARP_TURN = 0.15  # radians in one sweep, past which a scan is too smeared to be remembered
 DRIVING = 1.0  # seconds after a command in which scans are remembered; people may be about later

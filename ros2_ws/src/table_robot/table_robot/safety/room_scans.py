@@ -82,8 +82,8 @@ class RoomScans:
         self._last = ranges
         if len(last) != len(ranges):
             return ranges
-        returns = np.minimum(ranges, last) > max(scan.range_min, 0.0)
-        returns &= np.maximum(ranges, last) < (scan.range_max or math.inf)
+        nearest, farthest = scan.limits
+        returns = (np.minimum(ranges, last) > nearest) & (np.maximum(ranges, last) < farthest)
         same = returns & (ranges == last)
         if (changed := returns & ~same).any():
             run = changed.cumsum()

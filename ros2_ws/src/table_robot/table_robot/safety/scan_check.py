@@ -2,10 +2,10 @@
 
 import math
 
-from table_robot.bases.base import Fault
+from table_robot.bases.base import Fault, LaserScan
 from table_robot.bases.profile import Scan
 from table_robot.geometry import Pose
-from table_robot.safety.collision import LaserScan, Obstacles
+from table_robot.safety.collision import Obstacles
 from table_robot.safety.freshness import Freshness
 from table_robot.safety.scan_motion import ODOMETRY_LAG, ScanMotion
 

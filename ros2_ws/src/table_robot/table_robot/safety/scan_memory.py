@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from table_robot.bases.base import LaserScan
 from table_robot.navigation.kernels import (
     FAR,
     Array,
@@ -23,8 +24,8 @@ from table_robot.navigation.kernels import (
     turns,
 )
 from table_robot.navigation.robot_model import RobotModel
-from table_robot.safety.collision import LaserScan
 from table_robot.task.room_parts import Scanner
+from table_robot.task.shapes import Sector, in_sectors
 
 BEARINGS = 360
 STEP = math.tau / BEARINGS
@@ -58,24 +59,18 @@ class ScannerModel(NamedTuple):
         first_rim = np.maximum((room[:, None] / rate).min(0), 0.01).astype(f32)
         speed = max(robot.forward_speed, robot.reverse_speed)
         reach = offset + robot.radius + HORIZON + speed**2 / (2 * robot.acceleration) + speed
-        return cls(scanner.x, scanner.y, reach, in_sectors(scanner.blind), first_rim)
+        return cls(scanner.x, scanner.y, reach, bearings_in(scanner.blind), first_rim)
 
 
-def in_sectors(sectors: Iterable[tuple[float, float]]) -> Array:
-    """The bearings that lie in any of these sectors, each anticlockwise from its first angle."""
-    inside = np.zeros(BEARINGS, bool)
-    for low, high in sectors:
-        width = min(high - low, math.tau) if high >= low else (high - low) % math.tau
-        inside |= (STEP * np.arange(BEARINGS) - low) % math.tau <= width
-    return inside
+def bearings_in(sectors: Iterable[Sector]) -> Array:
+    """For each bearing, whether it lies in any of these sectors."""
+    return in_sectors(STEP * np.arange(BEARINGS), sectors)
 
 
 def by_bearing(scan: LaserScan, yaw: float, blind: Array) -> Array:
     """A scan's nearest range at each bearing from straight ahead, or `SILENT`, or `BLIND`."""
-    nearest = max(float(scan.range_min), 1e-3)
-    farthest = float(scan.range_max) if scan.range_max > nearest else math.inf
     angles = float(yaw + scan.angle_min), float(scan.angle_increment)
-    return _by_bearing(np.array(scan.ranges, float), angles, (nearest, farthest), blind)
+    return _by_bearing(np.array(scan.ranges, float), angles, scan.limits, blind)
 
 
 @njit(nogil=True, cache=True)  # without fastmath, as a range may be NaN or infinite

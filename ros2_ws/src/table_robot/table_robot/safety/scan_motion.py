@@ -10,7 +10,8 @@ import math
 import numpy as np
 
 from table_robot.geometry import Pose
-from table_robot.safety.collision import Obstacles, Points
+from table_robot.safety.collision import Obstacles
+from table_robot.task.shapes import Points
 
 CHANGE = 0.025  # metres by which a beam's range must be due to change, to tell anything
 FEWEST_BEAMS = 8  # that tell

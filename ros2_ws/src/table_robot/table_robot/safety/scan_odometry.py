@@ -13,7 +13,7 @@ import numpy as np
 
 from table_robot.bases.base import LaserScan
 from table_robot.geometry import Pose
-from table_robot.safety.collision import Points
+from table_robot.task.shapes import Points
 
 SPAN = 1.5  # seconds between the two scans that are compared, at most
 MOVED, TURNED = 0.03, 0.05  # in m and rad; over less there is nothing to compare
@@ -64,7 +64,8 @@ class ScanOdometry:
     ) -> str:
         """Take an upright scan, and say how it differs from odometry, if it does."""
         ranges, first = np.asarray(scan.ranges, float), self._yaw + scan.angle_min
-        returns = (ranges > max(scan.range_min, 0.0)) & (ranges < (scan.range_max or math.inf))
+        nearest, farthest = scan.limits
+        returns = (ranges > nearest) & (ranges < farthest)
         beams = np.exp(1j * (first + scan.angle_increment * np.arange(len(ranges))))
         points = self._origin + np.where(returns, ranges, math.nan) * beams
         self._seen.append(

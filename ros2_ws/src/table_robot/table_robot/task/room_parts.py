@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from table_robot.geometry import Pose, wrap
+from table_robot.geometry import Pose
 from table_robot.settings.validation import Strict
 from table_robot.task.world import Place
 
@@ -104,13 +104,6 @@ class Scanner(Strict):
                 "bearing to its second"
             )
         return self
-
-    def sees(self, bearing: float) -> bool:
-        """Whether this direction, from straight ahead, lies outside the blind sectors."""
-        sectors = (
-            (wrap(bearing - low) % math.tau, (high - low) % math.tau) for low, high in self.blind
-        )
-        return all(past > width for past, width in sectors)
 
 
 class Velocities(Strict):

@@ -1,14 +1,16 @@
 """Convex shapes on the floor. A point is the complex number x + iy."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from table_robot.geometry import Pose
 from table_robot.task.room_parts import Box
 
 Points = NDArray[np.complex128]
+Sector = tuple[float, float]  # from one bearing anticlockwise to another
 SQUARE = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j]) / 2
 
 
@@ -31,6 +33,15 @@ def hull(points: Iterable[tuple[float, float]]) -> Points:
 def placed(points: Points, pose: Pose) -> Points:
     """Points that are given in a pose's frame, in the frame that the pose is in."""
     return points * np.exp(1j * pose.yaw) + complex(pose.x, pose.y)
+
+
+def in_sectors(bearings: ArrayLike, sectors: Iterable[Sector]) -> NDArray[np.bool_]:
+    """Which of these bearings lie in any of the sectors. One may span a whole turn."""
+    inside = np.zeros(np.shape(bearings), bool)
+    for low, high in sectors:
+        width = high - low if high >= low else (high - low) % math.tau
+        inside |= np.subtract(bearings, low) % math.tau <= width
+    return inside
 
 
 def corners_of(boxes: Sequence[Box]) -> Points:

@@ -5,11 +5,10 @@ from abc import ABC, abstractmethod
 from collections import deque
 from typing import NamedTuple
 
-from table_robot.bases.base import CONTROL_PERIOD
+from table_robot.bases.base import CONTROL_PERIOD, LaserScan
 from table_robot.bases.profile import Profile
 from table_robot.geometry import Pose
 from table_robot.options import RehearsalOptions
-from table_robot.safety.collision import LaserScan
 from table_sim.physics.robots import Robot
 from table_sim.physics.world import World
 

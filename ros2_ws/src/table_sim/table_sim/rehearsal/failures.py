@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from table_robot.bases.base import LaserScan
 from table_robot.geometry import Pose, wrap
-from table_robot.safety.collision import LaserScan
 from table_sim.rehearsal.base import Report
 
 Filter = Callable[[Report], Report]

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from table_robot.bases.base import LaserScan
 from table_robot.bases.profile import Scan
-from table_robot.safety.collision import LaserScan
 from table_sim.physics.world import World
 from table_sim.sensors.scanner import Scanner, ScannerModel
 

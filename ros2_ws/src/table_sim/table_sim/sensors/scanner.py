@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from table_robot.bases.base import LaserScan
 from table_robot.bases.profile import Scan
 from table_robot.geometry import Pose
-from table_robot.safety.collision import LaserScan
 from table_robot.task import room_parts
+from table_robot.task.shapes import in_sectors
 from table_sim.physics.world import World
 
 
@@ -45,9 +46,8 @@ class Scanner:
     ) -> None:
         self._world, self.rng, self.model = world, rng, model
         self._mounting = Pose(mounting.x, mounting.y, mounting.yaw)
-        sees = room_parts.Scanner(blind=model.blind).sees
         bearings = mounting.yaw + np.arange(model.beams) * math.tau / model.beams
-        self._blind = np.array([not sees(bearing) for bearing in bearings])
+        self._blind = in_sectors(bearings, model.blind)
         self._directions = np.exp(1j * bearings)
 
     def scan(self, poses: ArrayLike | None = None) -> LaserScan:
