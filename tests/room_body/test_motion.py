@@ -148,3 +148,14 @@ def test_a_base_whose_wheels_do_not_turn_is_disarmed():
     rig.body.go("desk")
     rig.until(lambda: rig.body.fault, 3)
     assert rig.body.fault.reason == "stall"
+
+
+def test_what_is_too_near_to_be_scanned_is_not_forgotten_when_the_task_is_edited():
+    rig = RoomRig("charger", (2.0, 2.2, 0.0))
+    rig.put_box(2.25, 2.2, 0.03, 0.03)
+    for _ in range(2):
+        for _ in range(40):
+            rig.body.command(rig.task.velocities.targets.index((0.05, 0)), None)
+            rig.run(0.12)
+        assert rig.pose.x > 2.15 and not rig.world.contacts
+        rig.body.set_task(rig.task)

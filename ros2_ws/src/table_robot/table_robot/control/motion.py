@@ -41,12 +41,17 @@ class GuardedMotion:
         self.locator: Locator | None = None
         self.dock = ""  # the task's dock that the locator seeks
         self.scan: PlacedScan | None = None  # the newest
-        self.set_task(task)
+        self._adopt(task)
         self.navigator.warm_up()
         self.reset()
 
     def set_task(self, task: RoomTask) -> None:
-        """Guard by this task from now on."""
+        """Guard by these docks and boxes from now on, and still by what the scans have shown."""
+        before = self.navigator
+        self._adopt(task)
+        self.navigator.remember(before)
+
+    def _adopt(self, task: RoomTask) -> None:
         limits = self._base.limits
         check_fit(task.velocities, limits)
         self.navigator = Navigator(task, self._base.scanner, wait=not self._threaded)

@@ -59,7 +59,7 @@ class Navigator:
         self._scanner = ScannerModel.of(scanner, self._robot)
         self._memory = np.zeros(1, scan_memory.MEMORY).view(np.recarray)[0]
         self._drift_sums = np.zeros(drift.SUMS)
-        self._margin, self._uncertainty = task.clearance, 0.0
+        self._margin = task.clearance
         self._planner: Planner | None = None
         self._next_planner: Planner | None = None
         self._planners: dict[RoomDock, Planner] = {}  # the newest last
@@ -91,6 +91,12 @@ class Navigator:
         self._drift_sums[:] = 0
         if self._planner:
             self._planner.forget()
+
+    def remember(self, other: "Navigator") -> None:
+        """Take over what the guard of the same robot has seen, which may now be out of sight."""
+        if other._mounting == self._mounting:
+            self._memory, self._scanned_at = other._memory, other._scanned_at
+            self._margin, self._drift_sums = other._margin, other._drift_sums
 
     def on_scan(
         self,
