@@ -9,9 +9,10 @@ import pytest
 from serving_rooms import is_parked
 from table_robot.bases.base import CONTROL_PERIOD, Fault
 from table_robot.geometry import Pose
+from table_robot.localisation.teaching import DockDetails, teach
 from table_robot.options import RehearsalOptions
 from table_robot.safety.sharing import Sharing
-from table_robot.task.room_parts import Box
+from table_robot.task.room_parts import Box, RoomDock
 from table_sim.rehearsal.failures import freeze
 from table_sim.rehearsal.room_bench import RoomBench
 
@@ -176,3 +177,26 @@ def test_the_way_to_a_dock_that_is_out_of_sight_is_not_closed_by_the_localisers_
     assert chair.base.read().pose.distance_to(chair.true_pose) > 0.07
     assert chair.body.motion.read().pose.distance_to(chair.true_pose) < 0.04
     assert not chair.finish(request).error and is_parked(chair, "hall")
+
+
+def test_a_charger_may_be_taught_or_the_localiser_set_right_while_the_contact_is_on(bench):
+    made = bench("turtlebot3")
+    made.filters["localiser"] = lambda r: r._replace(correction=Pose(1.0, 0, 0).then(r.correction))
+    made.wait(0.5)
+    made.filters.clear()
+    made.wait(0.5)
+    assert not made.body.fault
+
+    elsewhere = {"other": RoomDock(x=2.4, y=2.2, yaw=0)}
+    made.body.set_task(made.task.model_copy(update={"docks": elsewhere}))
+    made.wait(1.0)
+    made.body.set_task(teach(made.body, "second", DockDetails(charger="rear")))
+    made.wait(0.5)
+    assert not made.body.fault and made.server.docked == "second"
+
+
+def test_a_contact_that_is_on_all_the_way_to_the_charger_stops_the_robot(bench):
+    made = bench("turtlebot3")
+    made.filters["contact"] = lambda report: report._replace(contact=True)
+    assert made.finish(ask(made, "charger")).error == "stopped"
+    assert made.body.fault.reason == "stuck_contact"

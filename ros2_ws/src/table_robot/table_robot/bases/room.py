@@ -100,7 +100,7 @@ class RealRoomBase(RealBase):
     def check(self) -> None:
         super().check()
         self.tracker.check(self._clock())
-        if self.contact and self.task.docks:
+        if self.contact:
             self.contact.check_place(self.tracker.reading, self.task.docks.values())
 
     def drive(self, linear: float, angular: float) -> None:

@@ -14,6 +14,7 @@ from table_robot.protocol.room_result import RoomResult
 from table_robot.task.file import AnyTask, Outcome
 
 TAKEOVER = 2.0  # seconds, wherever time is real
+CONTACT_REACH = 3  # tolerances from a dock, within which its signal is believed
 
 
 class BodySettings(NamedTuple):
@@ -36,7 +37,7 @@ class Phase(Enum):
 
 def in_contact(reading: Reading, dock: Pose, tolerance: float) -> bool:
     """Far from the dock, a signal that lingers or is another charger's does not count."""
-    reach = 3 * tolerance + reading.uncertainty
+    reach = CONTACT_REACH * tolerance + reading.uncertainty
     return bool(reading.contact) and reading.pose.distance_to(dock) <= reach
 
 

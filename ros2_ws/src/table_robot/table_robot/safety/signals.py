@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 from table_robot.bases.base import Fault, Reading
 from table_robot.bases.profile import Contact
+from table_robot.control.common import CONTACT_REACH
+from table_robot.geometry import Pose
 from table_robot.safety.freshness import Freshness
 from table_robot.task.room_parts import RoomDock
 from table_robot.task.world import Dock
 
-REACH = 3  # tolerances from the dock, within which the body believes the signal
+STILL = 0.005  # metres by odometry, within which the robot has not driven
 REPEATING = 3.0  # seconds for which a value must be repeated, before silence is a fault
 MISSED, LEAST_SILENCE = 4, 2.0  # messages, and seconds
 HAZARD_HELD = 0.5  # seconds, so that the briefest hazard is noticed
@@ -21,7 +23,8 @@ class ContactCheck:
     def __init__(self, contact: Contact) -> None:
         self._contact, self._freshness = contact, Freshness()
         self.docked: bool | None = False  # None if the messages do not tell
-        self.heard = self._tells = self._repeats = self._on_elsewhere = False
+        self.heard = self._tells = self._repeats = self._on_at_start = False
+        self._on_elsewhere: Pose | None = None  # by odometry, where it was first on far from a dock
         self._changed_at, self._longest_gap = math.inf, 0.0
 
     def on_contact(self, docked: bool | None, stamp: float, now: float) -> None:
@@ -38,11 +41,12 @@ class ContactCheck:
         else:
             self._changed_at = now
         self.heard, self.docked = True, docked
-        self._on_elsewhere &= bool(docked)
+        if not docked:
+            self._on_at_start, self._on_elsewhere = False, None
 
     def on_homing(self) -> None:
         """The start is not docked, so a signal that is on now has to go off before it counts."""
-        self._on_elsewhere = bool(self.docked)
+        self._on_at_start = bool(self.docked)
 
     def check(self, now: float) -> None:
         """Raise a fault if the signal has stopped bringing news."""
@@ -57,13 +61,18 @@ class ContactCheck:
         if not self.docked:
             return
         gaps = (
-            (reading.pose.distance_to(dock.pose) - REACH * dock.tolerance, dock.tolerance)
+            (reading.pose.distance_to(dock.pose) - CONTACT_REACH * dock.tolerance, dock.tolerance)
             for dock in docks
         )
         beyond, tolerance = min(gaps, default=(math.inf, 0.0))
         beyond -= reading.uncertainty
-        self._on_elsewhere |= beyond > tolerance
-        if self._on_elsewhere and beyond <= 0:
+        if beyond > tolerance:
+            self._on_elsewhere = self._on_elsewhere or reading.odometry
+        if beyond > 0:
+            return
+        if self._on_elsewhere and reading.odometry.distance_to(self._on_elsewhere) < STILL:
+            self._on_elsewhere = None  # a dock was taught here, or the pose was set right
+        if self._on_at_start or self._on_elsewhere:
             raise Fault("stuck_contact", f"{self._contact.topic} said docked away from the dock")
 
 
