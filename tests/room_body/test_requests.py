@@ -232,3 +232,10 @@ def test_a_request_may_limit_its_own_time():
     request = rig.server.dock("charger", max_seconds=1)
     assert rig.finish(request) == "timeout" and request.seconds == pytest.approx(1, abs=0.05)
     assert rig.stays_silent()
+
+
+def test_a_chargers_contact_does_not_say_that_the_robot_is_in_the_dock_next_to_it():
+    rig = Served(start=(2.0, 3.215, -1.5708))
+    before = RoomDock(x=2.0, y=3.08, yaw=-1.5708)
+    assert not rig.finish(rig.server.dock("", before))
+    assert before.holds(rig.pose)

@@ -49,8 +49,17 @@ class Parking:
             x, y, yaw = reading.odometry.seen_from(body.parked_at)
             if math.hypot(x, y) <= STILL_THERE[0] and abs(yaw) <= STILL_THERE[1]:
                 return True
+        if reading.contact and self._is_on_another_charger(dock):
+            reading = reading._replace(contact=False)
         doubt = self._is_the_tasks(dock) and body.locator and body.locator.doubt(dock.name)
         return Episode(dock, body.task, 0.0).is_there(reading, not doubt)
+
+    def _is_on_another_charger(self, dock: Goal) -> bool:
+        """The contact does not say which charger it touches, so it is the nearest one."""
+        nearest = next((each for each in self._docks() if each.place.charger), dock)
+        pose, own, other = self._body.read().pose, dock.place, nearest.place
+        is_nearer = pose.distance_to(other.pose) < pose.distance_to(own.pose)
+        return is_nearer and own.pose.distance_to(other.pose) > own.tolerance + other.tolerance
 
     def _is_the_tasks(self, dock: Goal) -> bool:
         return self._body.task.docks.get(dock.name) == dock.place
