@@ -146,6 +146,7 @@ def test_a_serving_driver_waits_for_another_controller_and_then_has_the_base(ben
         ("whill", {"limits": {"acceleration": 0.6}}, "m/s² of a wheel.*acceleration is 0.6"),
         ("turtlebot3", {"scan": "off"}, "needs a laser scanner"),
         ("turtlebot3", {"extends": "turtlebot4"}, "outline is too small"),
+        ("turtlebot3", {"in_rooms": {"cmd_vel": "/other"}}, "in_rooms cannot change `cmd_vel`"),
     ],
 )
 def test_a_task_that_does_not_fit_the_base_is_refused(bench, base, changes, complaint):
