@@ -50,6 +50,15 @@ def test_a_dock_that_is_walled_in_has_no_route():
     assert navigator.route(ORIGIN) == []
 
 
+def test_no_start_lies_behind_a_gap_that_the_guard_would_close():
+    sides = [box(-1.2, 2.1, y, y + 0.1) for y in (-1.3, 1.2)] + [box(2.0, 2.1, -1.3, 1.3)]
+    sides += [box(-1.2, -1.1, 0.31, 1.3), box(-1.2, -1.1, -1.3, -0.31)]
+    navigator = navigator_among([], floor(obstacles=tuple(sides)), ORIGIN)
+    assert navigator.seconds_to_go(Pose(-2.5, 0.0, 0.0)) < 40
+    rng = np.random.default_rng(0)
+    assert min(navigator.draw_start(rng).x for _ in range(20)) > -1.2
+
+
 def test_it_goes_round_what_only_the_scans_show_and_straight_again_once_that_has_gone():
     chair = [box(1.3, 1.7, -0.2, 0.2)]
     navigator = navigator_among(chair, goal=Pose(3.0, 0.0, 0.0))

@@ -7,7 +7,7 @@ import numpy as np
 from bdpi.networks.base import Array
 from table_robot.bases.base import CONTROL_PERIOD
 from table_robot.task.room import RoomTask
-from table_sim.rooms.fleet import TRACKS
+from table_sim.physics.robots import ROBOTS
 from table_sim.rooms.robots import Variation
 
 LATENCIES = np.arange(51)  # in control periods
@@ -50,7 +50,7 @@ class BaseEstimate(NamedTuple):
 
 def identify(task: RoomTask, records: Array) -> BaseEstimate:
     """The least-squares fit to consecutive records. Raises `ValueError` if it cannot be trusted."""
-    to_wheels = np.array([[1, 1], [-0.5, 0.5]]) * [[1], [TRACKS[task.robot]]]
+    to_wheels = np.array([[1, 1], [-0.5, 0.5]]) * [[1], [ROBOTS[task.robot].limits.track]]
     commands = _late_commands(task, records) @ to_wheels  # [latency, step, wheel]
     # Hard braking follows no ramp, and a charger stops the wheels whatever they are told.
     usable = ~(records["braked"] | np.roll(records["braked"], 1) | records["terminated"])

@@ -1,6 +1,5 @@
 """Driving clear of a dock."""
 
-import math
 from collections.abc import Sequence
 
 from table_robot.control.director import LOOSELY, Director, Script
@@ -8,7 +7,6 @@ from table_robot.control.goals import Goal
 from table_robot.geometry import Pose
 from table_robot.task.file import Outcome
 
-CLEAR = 0.35  # metres from a dock at which a small robot is clear of it
 FARTHEST = 2.0  # times the distance at which it is clear, that it drives for room to turn
 
 
@@ -19,7 +17,7 @@ class Leaving(Director):
 
     @property
     def _clear(self) -> float:
-        return max(CLEAR, *(math.hypot(*corner) for corner in self.body.task.outline))
+        return self.body.navigator.clear_distance
 
     def _is_clear_of(self, dock: Goal) -> bool:
         return self._distance_to(dock) >= self._clear

@@ -8,11 +8,12 @@ import numpy as np
 from table_robot.bases.base import CONTROL_PERIOD, Limits, PlacedScan, Reading, RoomBase
 from table_robot.control.following import FollowingCheck, wheel_speeds
 from table_robot.control.goals import Locator
-from table_robot.control.navigator import GRACE, Navigator, Percept, RobotState
+from table_robot.control.navigator import Navigator, Percept, RobotState
 from table_robot.control.steps import is_at_rest
 from table_robot.control.velocities import Velocity, VelocityRamp
 from table_robot.task.room import RoomTask
 from table_robot.task.room_parts import Velocities
+from table_robot.task.room_spaces import GRACE
 
 SCAN_LASTS = 0.6  # seconds, after which the robot stands still until the next one
 CATCH_UP = 5 * CONTROL_PERIOD  # the most seconds of acceleration in one late command

@@ -19,15 +19,14 @@ from table_robot.safety import guard, scan_memory
 from table_robot.safety.scan_memory import BEARINGS, ScannerModel
 from table_robot.task.room import START_RANGE, RoomTask
 from table_robot.task.room_parts import RoomDock, Scanner
-from table_robot.task.room_spaces import GRACE, NAMES
-
-__all__ = ["GRACE", "Navigator", "Percept", "RobotState"]
+from table_robot.task.room_spaces import NAMES
 
 STILL = Pose(0.0, 0.0, 0.0)
 RECHECK = 0.6  # share of the margin that a running command must keep, so that noise stops none
 SHIFT, TURN = 0.1, 0.05  # in m and rad: a goal that has moved further is planned for again
 BOXES_WITHIN = 2.0  # metres that the robot may drive before the boxes near it are chosen again
-LONGEST_ROUTE = 400  # poses
+CLEAR = 0.35  # metres from a dock at which a small robot is clear of it
+PASSABLE = 1.6  # times the clearance: the gap on each side with which the guard leaves a way open
 KEPT_PLANS = 6  # of about 8 MB each
 
 
@@ -72,6 +71,11 @@ class Navigator:
         """Whether a route to the goal has been searched for."""
         return bool(self._planner and self._planner.ready)
 
+    @property
+    def clear_distance(self) -> float:
+        """Metres from a dock at which the robot is clear of it."""
+        return max(CLEAR, self._robot.radius)
+
     def warm_up(self) -> None:
         """Compile the kernels, or load them from the cache."""
         twin = Navigator(self.task, self._mounting)
@@ -82,6 +86,7 @@ class Navigator:
         twin.reward(state, state, twin.allows(0, state, 0.1))
         twin.route(STILL)
         twin.way_out()
+        route.least_gaps(no_route(), np.zeros((1, 1, 1), np.uint8), np.zeros((0, 3)))
 
     def forget(self) -> None:
         """Drop all that the scans have shown: the robot was moved, or its odometry jumped."""
@@ -183,16 +188,21 @@ class Navigator:
 
     def route(self, pose: Pose) -> list[Pose]:
         """From a pose to the goal, in the map's frame."""
-        poses = np.empty((LONGEST_ROUTE, 3))
+        poses = np.empty((route.LONGEST_ROUTE, 3))
         count = route.trace(self._field, self._local(pose), poses)
         return [self._dock.pose.then(Pose(*each)) for each in poses[:count].tolist()]
 
     def draw_start(self, rng: np.random.Generator) -> Pose:
-        """A pose for an episode to begin at, from which the task's map has a route to the goal."""
+        """A pose for an episode to begin at, from which the task's map has a route to the goal.
+
+        That route is wide enough for the guard, if any is.
+        """
         assert self._planner
-        gap = route.START_GAP * self.task.clearance
+        survey, clearance = self._planner.survey, self.task.clearance
         for distances in (START_RANGE, (0.3, START_RANGE[0])):
-            for start in route.draw_starts(*self._planner.survey, gap, distances, 1, rng).tolist():
+            starts = route.draw_starts(*survey, route.START_GAP * clearance, distances, 1, rng)
+            passable = starts[route.least_gaps(*survey, starts) >= PASSABLE * clearance]
+            for start in (passable if len(passable) else starts).tolist():
                 return self._dock.pose.then(Pose(*start))
         raise ValueError(
             f"the robot has no way into the dock at ({self._dock.x:g}, {self._dock.y:g})"
@@ -201,7 +211,7 @@ class Navigator:
     def way_out(self) -> Pose:
         """The nearest pose that is clear of the goal, with room to turn if there is any."""
         assert self._planner
-        distance = max(0.35, self._robot.radius)
+        distance = self.clear_distance
         found = route.way_out(*self._planner.survey, 3 * self.task.clearance, distance)
         back = distance if self._goal.charger_from < 0 else -distance
         return self._dock.pose.then(Pose(*(found or (back, 0.0, 0.0))))

@@ -11,10 +11,11 @@ from table_robot.control.common import AnyBody, BodySettings, Phase
 from table_robot.control.episode import Episode
 from table_robot.control.goals import Goal
 from table_robot.control.motion import GuardedMotion
-from table_robot.control.navigator import GRACE, Navigator, RobotState
+from table_robot.control.navigator import Navigator, RobotState
 from table_robot.protocol.room_result import RoomResult
 from table_robot.task.file import Outcome
 from table_robot.task.room import RoomTask
+from table_robot.task.room_spaces import GRACE
 
 MAY_FINISH = 0.25  # seconds that a step may still last after a takeover
 

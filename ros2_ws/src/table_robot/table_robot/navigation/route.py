@@ -18,6 +18,7 @@ from table_robot.navigation.lattice import (
 
 STEEPEST = 300  # ticks by which neighbouring nodes are taken to differ at most
 LONGEST_START = 4_000  # ticks
+LONGEST_ROUTE = 400  # poses
 START_GAP = 2.2  # times the clearance
 
 
@@ -73,7 +74,10 @@ def draw_starts(
     count: int,
     rng: np.random.Generator,
 ) -> Array:
-    """[start, 3]: up to `count` poses with a route, so far from the goal, and with such a gap."""
+    """[start, 3]: poses with a route, so far from the goal, and with such a gap.
+
+    It draws often enough to find `count` of them in most rooms, and returns all that it finds.
+    """
     radii = np.sqrt(rng.uniform(distances[0] ** 2, distances[1] ** 2, 40 * count + 4000)) / CELL
     places = HALF * (1 + 1j) + radii * np.exp(1j * math.tau * rng.random(len(radii)))
     turns, headings = rng.uniform(-math.pi, math.pi, len(radii)), gaps.shape[2]
@@ -82,7 +86,19 @@ def draw_starts(
     for dx, dy, dk in np.ndindex(2, 2, 2):
         node = xs.astype(int) + dx, ys.astype(int) + dy, (np.floor(ks).astype(int) + dk) % headings
         good &= (field.ticks[node] <= LONGEST_START) & (gaps[node] >= NO_GAP + gap / GAP_UNIT)
-    return np.c_[(xs - HALF) * CELL, (ys - HALF) * CELL, turns][good][:count]
+    return np.c_[(xs - HALF) * CELL, (ys - HALF) * CELL, turns][good]
+
+
+@compiled
+def least_gaps(field: Field, gaps: Array, starts: Array) -> Array:
+    """In m: from the outline to the nearest obstacle, along the route from each start."""
+    least, route = np.full(len(starts), np.inf), np.empty((LONGEST_ROUTE, 3))
+    for i in range(len(starts)):
+        for x, y, yaw in route[: trace(field, (starts[i, 0], starts[i, 1], starts[i, 2]), route)]:
+            heading = round(yaw / math.tau * gaps.shape[2])
+            gap = gaps[round(x / CELL) + HALF, round(y / CELL) + HALF, heading]
+            least[i] = min(least[i], (np.int64(gap) - NO_GAP) * GAP_UNIT)
+    return least
 
 
 def way_out(field: Field, gaps: Array, gap: float, distance: float) -> Triple | None:

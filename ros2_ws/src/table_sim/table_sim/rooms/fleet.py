@@ -12,12 +12,12 @@ from table_robot.navigation.robot_model import RobotModel
 from table_robot.safety.scan_memory import ScannerModel
 from table_robot.task.room import RoomTask
 from table_robot.task.room_spaces import NAMES
+from table_sim.physics.robots import ROBOTS
 from table_sim.rooms import robots
 from table_sim.rooms.generator import generate
 from table_sim.rooms.robots import ROBOT, RUNNING, Setup, Variation
 from table_sim.rooms.scenes import Scene, make_scene
 
-TRACKS = {"turtlebot3": 0.16, "round": 0.233, "wheelchair": 0.496}  # m
 FEWEST_STARTS = 50  # in a generated room, or the dock is all but walled in
 NARROWEST = 1.3  # times the clearance: the guard would close a tighter route
 
@@ -93,7 +93,7 @@ class Fleet:
             robot=robot,
             scanner=ScannerModel.of(task.scanner, robot),
             range_min=task.scanner.range_min,
-            track=TRACKS[task.robot],
+            track=ROBOTS[task.robot].limits.track,
             variation=Variation(*ranges),
             max_steps=task.max_steps,
             patience=float(patience),

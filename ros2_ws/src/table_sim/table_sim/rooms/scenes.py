@@ -1,17 +1,16 @@
 """One dock with all that is round it, in the dock's frame, ready for robots to train in."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from table_robot.geometry import Pose
 from table_robot.navigation import costmap
-from table_robot.navigation.kernels import ORIGIN, Array, compiled
-from table_robot.navigation.lattice import CELL, GAP_UNIT, HALF, NO_GAP, Field
+from table_robot.navigation.kernels import ORIGIN, Array
+from table_robot.navigation.lattice import Field
 from table_robot.navigation.planner import Planner
 from table_robot.navigation.robot_model import Goal, RobotModel
-from table_robot.navigation.route import START_GAP, draw_starts, trace
+from table_robot.navigation.route import START_GAP, draw_starts, least_gaps
 from table_robot.task.room import START_RANGE, RoomTask
 from table_robot.task.room_parts import RoomDock
 from table_sim.rooms import walls
@@ -50,13 +49,11 @@ def make_scene(
     robot = RobotModel.of(task)
     field, gaps = Planner(task, robot, dock, wait=True).survey
     starts, near = (
-        draw_starts(field, gaps, START_GAP * task.clearance, distances, STARTS, rng)
+        draw_starts(field, gaps, START_GAP * task.clearance, distances, STARTS, rng)[:STARTS]
         for distances in (START_RANGE, NEAR_RANGE)
     )
     if narrowest:
-        starts, near = (
-            each[_least_gaps(field, gaps, each) >= narrowest] for each in (starts, near)
-        )
+        starts, near = (each[least_gaps(field, gaps, each) >= narrowest] for each in (starts, near))
     if not len(starts) and not len(near):
         return None
     solid = costmap.boxes_near(costmap.solid_boxes(task, dock), dock.pose, EXTENT)
@@ -70,15 +67,3 @@ def make_scene(
         costmap.forbidden_points(task, dock, ORIGIN, EXTENT),
         *(starts if len(starts) else near, near if len(near) else starts),
     )
-
-
-@compiled
-def _least_gaps(field: Field, gaps: Array, starts: Array) -> Array:
-    """In m: from the outline to the nearest obstacle, along the route from each start."""
-    least, route = np.full(len(starts), np.inf), np.empty((400, 3))
-    for i in range(len(starts)):
-        for x, y, yaw in route[: trace(field, (starts[i, 0], starts[i, 1], starts[i, 2]), route)]:
-            heading = round(yaw / math.tau * gaps.shape[2])
-            gap = gaps[round(x / CELL) + HALF, round(y / CELL) + HALF, heading]
-            least[i] = min(least[i], (np.int64(gap) - NO_GAP) * GAP_UNIT)
-    return least
