@@ -214,7 +214,10 @@ def load_base(options: BaseOptions) -> tuple[Profile, AnyTask]:
 
 
 def _load_profile(options: BaseOptions, in_room: bool) -> Profile:
-    values = read_profile(options.base, in_room)
+    values, anywhere = read_profile(options.base, in_room), read_profile(options.base)
+    for key in ("cmd_vel", "port"):  # the backstop stops a base without reading the task
+        if values.get(key) != anywhere.get(key):
+            raise ValueError(f"{options.base}: in_rooms cannot change `{key}`: move it out")
     if options.port:
         values["port"] = options.port
     if options.localiser:

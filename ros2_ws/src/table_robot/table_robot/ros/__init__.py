@@ -1,1 +1,1 @@
-"""The ROS side of the body. Only this folder of `table_robot` imports rclpy."""
+"""The ROS side of the body: its nodes, and their wiring to topics."""
