@@ -66,15 +66,45 @@ def test_every_kind_of_pgm_gives_the_same_cells(tmp_path, data):
     assert read(tmp_path).occupied.tolist() == OCCUPIED
 
 
-def test_a_png_of_16_bits_is_scaled_and_not_clipped(tmp_path):
+@pytest.mark.parametrize("name", ["map.png", "map.tif"])
+def test_16_bits_are_scaled_and_not_clipped(tmp_path, name):
     deep = Image.fromarray(SHADES.astype(np.uint16) * 257)
-    assert read_picture(tmp_path, deep).occupied.tolist() == OCCUPIED
+    assert read_picture(tmp_path, deep, name).occupied.tolist() == OCCUPIED
 
 
-def test_what_was_erased_to_transparency_is_not_free(tmp_path):
-    picture = Image.new("RGBA", (3, 1), "white")
-    picture.putpixel((1, 0), (255, 255, 255, 0))
-    assert read_picture(tmp_path, picture).occupied.tolist() == [[False, True, False]]
+@pytest.mark.parametrize(("mode", "free"), [("trinary", 255), ("raw", 0)])
+def test_what_was_erased_to_transparency_is_not_free(tmp_path, mode, free):
+    picture = Image.new("LA", (3, 1), (free, 255))
+    picture.putpixel((1, 0), (free, 0))
+    grid = read_picture(tmp_path, picture, about=f"{ABOUT}mode: {mode}")
+    assert grid.occupied.tolist() == [[False, True, False]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "tags", "message"),
+    [
+        (np.uint8, {274: 3}, "turns or mirrors"),
+        (np.uint16, {262: 0}, "0 for black"),
+        (np.int32, {}, "0 for black"),
+        (np.float32, {}, "floating-point"),
+    ],
+)
+def test_a_tiff_that_would_be_misread_is_refused(tmp_path, kind, tags, message):
+    with pytest.raises(ValueError, match=f"{message}.*save it as a PNG"):
+        read_picture(tmp_path, Image.fromarray(SHADES.astype(kind)), "map.tif", tiffinfo=tags)
+
+
+def test_a_gif_is_read_only_if_its_layer_fills_it(tmp_path):
+    assert read_picture(tmp_path, Image.fromarray(SHADES), "map.gif").occupied.tolist() == OCCUPIED
+    data = (tmp_path / "map.gif").read_bytes()
+    (tmp_path / "map.gif").write_bytes(data[:6] + struct.pack("<HH", 5, 5) + data[10:])
+    with pytest.raises(ValueError, match="does not fill"):
+        read(tmp_path, "map.gif")
+
+
+def test_tabs_within_a_line_are_spaces(tmp_path):
+    about = ABOUT.replace(": ", ":\t").replace("\n", "\t# a note\r\n")
+    assert read_picture(tmp_path, Image.fromarray(SHADES), about=about).origin == (1, 2, 0)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +144,12 @@ def test_the_image_may_be_anywhere(tmp_path, monkeypatch):
     ("old", "new", "message"),
     [
         ("{image}", "/home/me/map.pgm", "there is no image /home/me/map.pgm"),
-        ("{image}", "map.yaml", "cannot be read as a map"),
+        ("{image}", "map.yaml", "cannot be read as a map: it is damaged, or not a PGM"),
+        ("{image}", r"C:\maps\map.png", "write `image: map.png`"),
+        ("{image}", r'"C:\Users\map.png"', "line 1: .*write / between folders"),
+        (": 0.5", ":0.5", "line 2: .*'resolution:0.5'.*a plain space"),
+        ("negate", "\tnegate", "line 4: .*use spaces, not tabs"),
+        ("[1.0, 2.0, 0.0]", "(1, 2, 0)", "origin .* should be a list"),
         ("resolution: 0.5\n", "", "resolution is missing"),
         ("0.5", "0,5", "decimals with a point"),
         ("0.5", "5", "resolution is '5'"),

@@ -46,8 +46,10 @@ def test_a_dock_of_the_task_keeps_its_charger_and_its_tolerance(tmp_path):
         CLEAN.replace("3.3,", '"3,3",'),
         "".join(f"note,{line}\n" for line in CLEAN.splitlines()),
         "\n".join(",".join(line.split(",")[::-1]) for line in CLEAN.splitlines()),
+        CLEAN.replace("_x", "_x (m)").replace("_yaw", "_yaw [rad]").replace("nds", "nds (s)"),
+        CLEAN.replace("nds", "nds,note").replace("9.5", '9.5,"slow,\nat 1,5 m, or so"'),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_another_spelling_gives_the_same_scenes(tmp_path, content):
     assert read(tmp_path, content) == read(tmp_path, CLEAN)
@@ -63,6 +65,9 @@ def test_another_spelling_gives_the_same_scenes(tmp_path, content):
         ("3.2,", "0,", "line 3: the robot does not fit the dock"),
         ("3.3,1.5,1,", "-9,0,0,", "line 3: the robot does not fit the start: it lies outside"),
         ("dock_x", "goal_x", "dock_x is missing"),
+        ("dock_yaw", "dock_yaw (deg)", "the column dock_yaw is missing"),
+        ("nds\n", 'nds,note\n3.3,1.5,1,3.2,1.75,0,,"tight\n', "line 2: a quotation mark"),
+        ("start_x", "PK\3\4", "save it as CSV"),
         ("dock_y,", "dock_x,", "dock_x is there twice"),
         (CLEAN.splitlines()[0], "x,y,yaw", "expected a CSV with the columns start_x"),
         (CLEAN, CLEAN.splitlines()[0], "has no scenes"),

@@ -62,6 +62,9 @@ def test_the_older_switch_for_backing_in_holds_for_every_type(read):
         b"\xef\xbb\xbf" + PARAMS.replace("\n", "\r\n").encode(),
         PARAMS.encode("utf-16"),
         PARAMS.replace("docking_server", "/**/docking_server"),
+        PARAMS.replace("docking_server", "/**"),
+        PARAMS.replace("      dock_direction: backward\n", "")
+        + "/**: {ros__parameters: {charging.dock_direction: backward, docks: [other]}}",
         "robot1:" + PARAMS.replace("\n", "\n  "),
     ],
 )
@@ -103,6 +106,8 @@ def test_a_dock_that_cannot_be_used_is_left_out_with_its_reason(read, entry, why
         (None, "dock: {}", "dock_database: docks is missing"),
         (None, DATABASE.replace(", 1.0]", "]"), "docks.corner.pose.2 is missing"),
         (None, DATABASE.replace("2.2", ".nan"), "docks.corner.pose.1"),
+        (None, DATABASE.replace("1.0]", "90]"), "docks.corner.pose.2.*radians"),
+        (PARAMS + "r2/docking_server: {ros__parameters: {docks: []}}", None, "several sections"),
         (DATABASE, None, "no `ros__parameters` for `docking_server`"),
         (PARAMS.replace("backward", "back"), None, "charging.dock_direction is 'back'"),
         (PARAMS.replace("[home,", "[hom,"), None, "hom.type is missing"),

@@ -17,6 +17,8 @@ from table_robot.task.room_parts import Angle, RoomDock
 
 MOST_BYTES = 2_000_000
 COLUMN = re.compile(r"(?i)\b(?:start|dock).(?:x|y|yaw)\b")
+UNIT = re.compile(r"\s*[(\[](?:m|rad|s)[)\]]$")
+WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how .xlsx, .ods and .xls files begin
 SAME_DOCK = 0.002  # in m and in rad
 
 
@@ -73,6 +75,8 @@ def _rows(path: Path) -> dict[int, Row]:
     """By the number of their line. Whatever stands above the header is passed over."""
     with path.open("rb") as file:
         data = file.read(MOST_BYTES + 1)
+    if data.startswith(WORKBOOKS):
+        raise ValueError(f"{path} is a spreadsheet's own file: save it as CSV")
     if len(data) > MOST_BYTES:
         raise ValueError(f"{path}: larger than {MOST_BYTES:,} bytes")
     lines = data.decode(json.detect_encoding(data), "replace").splitlines(keepends=True)
@@ -82,11 +86,12 @@ def _rows(path: Path) -> dict[int, Row]:
     delimiter = max(",;\t|", key=lines[above].count)
     reader, rows = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True), {}
     try:
-        header = [re.sub(r"[\s-]", "_", name.strip(" \t#").lower()) for name in next(reader)]
-        if twice := [name for name in Row.model_fields if header.count(name) > 1]:
-            raise ValueError(f"{path}: the column {twice[0]} is there twice")
+        header, end = _columns(next(reader), path), reader.line_num
         for cells in reader:
-            source = f"{path}, line {(line := above + reader.line_num)}"
+            line, end = above + end + 1, reader.line_num
+            source = f"{path}, line {line}"
+            if any(_holds_a_row(cell, delimiter) for cell in cells):
+                raise ValueError(f"{source}: a quotation mark is not closed")
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise ValueError(f"{source}: more values than columns; write decimals with a point")
             named_cells = zip(header, map(str.strip, cells), strict=False)
@@ -102,3 +107,20 @@ def _rows(path: Path) -> dict[int, Row]:
     if not rows:
         raise ValueError(f"{path} has no scenes")
     return rows
+
+
+def _columns(cells: list[str], path: Path) -> list[str]:
+    """The header's names as `Row` spells them. A column in another unit counts as missing."""
+    names = [re.sub(r"[\s-]", "_", UNIT.sub("", cell.strip(" \t#").lower())) for cell in cells]
+    for name, field in Row.model_fields.items():
+        if names.count(name) > 1:
+            raise ValueError(f"{path}: the column {name} is there twice")
+        if field.is_required() and name not in names:
+            raise ValueError(f"{path}: the column {name} is missing (units are m and rad)")
+    return names
+
+
+def _holds_a_row(cell: str, delimiter: str) -> bool:
+    """Whether a cell of several lines has swallowed a scene, rather than being a long note."""
+    between_numbers = re.compile(rf"\d\s*{re.escape(delimiter)}\s*[-−+.]?\d")
+    return any(len(between_numbers.findall(line)) >= 3 for line in cell.splitlines()[1:])

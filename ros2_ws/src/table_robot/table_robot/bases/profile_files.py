@@ -19,17 +19,9 @@ def read_profile(name: str | None, in_room: bool = False) -> dict[str, Any]:
     own = yaml_files.read(yaml_files.find(name, SHIPPED, "base"))
     if not isinstance(changes := own.pop("in_rooms", {}), dict):
         raise ValueError(f"{name}: in_rooms should hold keys of a profile")
-    own = _merged(own, changes) if in_room else own
+    own = yaml_files.merged(own, changes) if in_room else own
     if "extends" not in own:
         return own
     if (parent := own.pop("extends")) not in names:
         raise ValueError(f"{name}: extends should be one of {', '.join(names)}")
-    return _merged(read_profile(parent, in_room), own)
-
-
-def _merged(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(values)
-    for key, value in changes.items():
-        both = isinstance(value, dict) and isinstance(merged.get(key), dict)
-        merged[key] = merged[key] | value if both else value
-    return merged
+    return yaml_files.merged(read_profile(parent, in_room), own)

@@ -12,7 +12,7 @@ from table_robot.settings.validation import nested, validate
 from table_robot.task.file import AnyTask, room_only
 from table_robot.task.fit import misfit
 from table_robot.task.room import RoomTask
-from table_robot.task.room_parts import RoomDock
+from table_robot.task.room_parts import Angle, RoomDock
 
 SERVER = "docking_server"
 PLAIN = RoomDock(x=0, y=0, yaw=0)
@@ -22,7 +22,7 @@ SAME_DOCK = 0.5  # metres within which a goal's pose is that of one of the task'
 class _Entry(Lenient):
     type: str
     frame: str = "map"
-    pose: tuple[float, float, float]
+    pose: tuple[float, float, Angle]
 
 
 class _Entries(Lenient):
@@ -96,9 +96,8 @@ class DockDatabase:
 
     def _read_params(self, path: Path) -> str | None:
         """Take the types and docks, and return the path of any database that is named."""
-        if not (values := next(_sections(yaml_files.read(path)), None)):
-            raise ValueError(f"{path}: there are no `ros__parameters` for `{SERVER}`")
-        server, values = validate(_Server, values, path), nested(values)
+        values = _server_parameters(path)
+        server = validate(_Server, values, path)
         direction = {"dock_direction": "backward" if server.dock_backwards else "forward"}
         overruled = {} if server.dock_backwards is None else direction
         plugins = {name: values.get(name, {}) for name in server.dock_plugins}
@@ -109,11 +108,23 @@ class DockDatabase:
         return str(path.parent / server.dock_database) if server.dock_database else None
 
 
-def _sections(content: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """The docking server's parameters, in whatever namespace."""
+def _server_parameters(path: Path) -> dict[str, Any]:
+    """Those of the docking server's own section, over those for every node."""
+    content = yaml_files.read(path)
+    own = [nested(values) for values in _sections(content, SERVER)]
+    shared = nested(next(_sections({"/**": content.get("/**")}, "**"), {}))
+    if not own and "dock_plugins" not in shared:
+        raise ValueError(f"{path}: there are no `ros__parameters` for `{SERVER}`")
+    if any(values != own[0] for values in own):
+        raise ValueError(f"{path} has several sections for `{SERVER}`: keep only this robot's")
+    return yaml_files.merged(shared, own[0]) if own else shared
+
+
+def _sections(content: dict[str, Any], node: str) -> Iterator[dict[str, Any]]:
+    """That node's parameters, in whatever namespace."""
     for key, inner in content.items():
         if isinstance(inner, dict):
-            if key.rpartition("/")[2] != SERVER:
-                yield from _sections(inner)
+            if key.rpartition("/")[2] != node:
+                yield from _sections(inner, node)
             elif isinstance(values := inner.get("ros__parameters"), dict):
                 yield values

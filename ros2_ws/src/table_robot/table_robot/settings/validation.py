@@ -9,6 +9,11 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 T = TypeVar("T")
 MOST_PROBLEMS = 3
+SHAPES = dict.fromkeys(
+    ("model_type", "dict_type"), "should hold keys, as `{key: value}` or on indented lines"
+) | dict.fromkeys(
+    ("tuple_type", "list_type"), "should be a list, as `[a, b]` or on lines that begin with `- `"
+)
 
 
 class Strict(BaseModel):
@@ -50,6 +55,7 @@ def _describe(problem: Any) -> str:
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         key = str(problem["loc"][-1])
         hint = " (keys are in lower case)" if key != key.lower() else ""
+        hint = " (put a space after the colon)" if ":" in key else hint
         return f"unknown key {place!r}" + (
             " (write decimals with a point)" if key.isdigit() else hint
         )
@@ -57,6 +63,10 @@ def _describe(problem: Any) -> str:
         return f"{place} is missing"
     if problem["type"] == "value_error":
         return f"{place}: {problem['ctx']['error']}".removeprefix(": ")
+    if not place:
+        return str(problem["msg"])
+    if problem["type"] in SHAPES:
+        return f"{place} is {reprlib.repr(value)}: {SHAPES[problem['type']]}"
     comma = isinstance(value, str) and re.fullmatch(r"[-+]?\d+,\d+", value)
     hint = " (write numbers without a comma, and decimals with a point)" if comma else ""
     if problem.get("ctx") in ({"le": math.tau}, {"ge": -math.tau}):

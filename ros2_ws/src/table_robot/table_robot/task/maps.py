@@ -1,12 +1,12 @@
 """Reading a map in the format of ROS's map server, by the rules of Nav2's."""
 
 import warnings
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import ExifTags, Image, ImageFile, TiffImagePlugin, UnidentifiedImageError
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from table_robot.geometry import Pose
@@ -62,14 +62,21 @@ def read_map(path: Path) -> OccupancyMap:
     about = validate(MapFile, yaml_files.read(path), path)
     picture = path.parent / Path(about.image).expanduser()
     if not picture.is_file():
-        raise ValueError(f"{path}: there is no image {picture}")
+        raise ValueError(f"{path}: there is no image {picture}{_path_hint(about.image, path)}")
     try:
         shades, opaque = _read_image(picture)
     except (OSError, ValueError, SyntaxError) as error:
         raise ValueError(f"{picture} cannot be read as a map: {explain(error)}") from error
-    free = about.free_shades()[shades] & (opaque | (about.mode == "raw"))
+    free = about.free_shades()[shades] & opaque
     x, y, yaw = about.origin
     return OccupancyMap.of(~free[::-1], about.resolution, Pose(x, y, yaw))
+
+
+def _path_hint(image: str, path: Path) -> str:
+    """For a map that was saved on another computer."""
+    if (path.parent / (name := PureWindowsPath(image).name)).is_file():
+        return f": write `image: {name}` for the one beside this file"
+    return ": write / between folders" if "\\" in image else ""
 
 
 def _read_image(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
@@ -77,13 +84,20 @@ def _read_image(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
     too_large = ValueError(f"it has more than {MOST_CELLS:,} pixels")
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            warnings.simplefilter("ignore")  # of its size or of damage, which are errors below
             image = Image.open(path, formats=FORMATS)
     except Image.DecompressionBombError as error:
         raise too_large from error
+    except UnidentifiedImageError as error:
+        raise ValueError(
+            "it is damaged, or not a PGM, PNG, BMP, JPEG, TIFF or GIF of a usual kind: "
+            "save it as a PNG"
+        ) from error
     with image:
         if image.width * image.height > MOST_CELLS:
             raise too_large
+        if why := _oddity(image):
+            raise ValueError(f"{why}: save it as a PNG")
         if image.mode.startswith("I"):  # 16 bits, which Pillow would clip rather than scale
             deep = np.asarray(image).astype(np.int32)
             shades = ((deep + 128) // 257).clip(0, 255).astype(np.uint8)
@@ -92,3 +106,22 @@ def _read_image(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
             return np.asarray(image.convert("L")), np.ones((1, 1), bool)
         coloured = image.convert("RGBA")
         return np.asarray(coloured.convert("L")), np.asarray(coloured.getchannel("A")) == 255
+
+
+def _oddity(image: ImageFile.ImageFile) -> str | None:
+    """Why Pillow would give other pixels than the map server's library does, if it would."""
+    if image.mode in ("F", "LAB"):
+        return "its pixels are floating-point numbers or Lab colours"
+    if image.format == "GIF" and image.tile[0][1] != (0, 0, *image.size):
+        return "its first layer does not fill it"
+    if isinstance(image, TiffImagePlugin.TiffImageFile):
+        tags = image.tag_v2
+        if image.getexif().get(ExifTags.Base.Orientation) in range(2, 9):
+            return "a tag turns or mirrors it, which the map server passes over"
+        if image.mode.startswith("I") and (
+            image.mode == "I"
+            or tags[ExifTags.Base.BitsPerSample][0] != 16
+            or not tags.get(ExifTags.Base.PhotometricInterpretation)
+        ):
+            return "its shades do not run from 0 for black to 255 or 65,535 for white"
+    return None
