@@ -48,7 +48,8 @@ def test_another_spelling_gives_the_same_task(tmp_path, content):
         ("max_steps: 2000", "max_steps: 1\nmax_steps: 2", "'max_steps' is repeated"),
         ("turn: 0.1}", "turn: 0.1, forward: 1}", "either"),
         ("robot: table", "robot: &a x\nb: *a", "alias"),
-        ("robot: table", "robot: " + "[" * 10_000, "nested"),
+        ("robot: table", "robot: " + "[" * 10_000, "nest"),  # libyaml may say so first
+        ("robot: table", "robot: " + "[" * 20 + "]" * 20, "nested over 16"),
         ("robot: table", "#" * 70_000, "larger than"),
         ("robot: table", "robot: !!python/object/apply:os.getpid []", "robot"),
         (CLEAN, "", "key: value"),
