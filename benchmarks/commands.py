@@ -1,15 +1,29 @@
 """Each command that ends by itself, timed on a small input and on one ten times as large.
 
-python benchmarks/commands.py
+python benchmarks/commands.py [WORDS ...] [--warm]
 
+With words, only the rows whose names hold one of them are timed, such as `room` or `boxes`.
+Processor time includes that of a command's nodes and workers, but not that of a robot that it asks.
 A ratio above 10 would mean that time grows faster than the input.
 """
 
+import argparse
+import math
 import os
+import resource
+import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import yaml
+from PIL import Image
 
 from sim import BDPI
 
@@ -18,40 +32,159 @@ seeds: {}
 environments: {{lake: {{id: FrozenLake-v1, steps: 500}}}}
 algorithms: [default]
 """
+MAP = """
+image: {}
+resolution: 0.05
+origin: [0, 0, 0]
+negate: 0
+occupied_thresh: 0.65
+free_thresh: 0.196
+"""
+BAY, CELLS = 4, 80  # the side of a hall's bay, in m and in cells
+SERVING = "sim --task charger --serve --run-dir serving"
+REHEARSAL = "rehearse --base turtlebot3 --task charger"
 
 
-def commands(size: int) -> dict[str, str]:
-    """By what is timed. Later ones use what earlier ones leave."""
-    steps, episodes = 2000 * size, 20 * size
+class Row(NamedTuple):
+    """One command."""
+
+    words: str
+    after: str = ""  # a command whose files it reads, or whose result it needs
+    beside: str = ""  # a command that runs meanwhile
+    grows: bool = True
+
+
+def rows(size: int) -> dict[str, Row]:
+    """By what is timed."""
+    steps, room_steps = 2000 * size, 200 * size
+    sim, experiment = f"sim --steps {steps} --run-dir sim", "experiment lake.yaml"
+    room = f"sim --task bedroom --steps {room_steps} --run-dir room"
+    chair, replay = "eval wheelchair_lidar", "--speed 1e6 --delay 0"
+    started = "teach spot"  # which waits until the robot serves
     return {
-        "--help": "--help",
-        "sim, 2,000 steps": f"sim --steps {steps} --run-dir sim",
-        "sim, resuming that": f"sim --steps {steps + 1} --run-dir sim",
-        "train, 2,000 steps": f"train bdpi/Table-v0 --steps {steps} --run-dir train",
-        "train --bag, of that sim": "train --bag sim --run-dir offline",
-        "bag info, of that sim": "bag info sim",
-        "replay, of that sim": "replay sim --speed 1e6 --delay 0",
-        "report, of that sim": "report sim",
-        "export, of that sim": "export sim",
-        "eval, 20 episodes": f"eval table --episodes {episodes}",
-        "experiment, 2 runs": "experiment lake.yaml",
-        "report, of that": "report runs/lake",
+        "--help": Row("--help", grows=False),
+        "sim, 2,000 steps": Row(sim),
+        "sim, resuming that run": Row(f"sim --steps {steps + 1} --run-dir sim", sim),
+        "train --bag, of that run": Row("train --bag sim --run-dir offline", sim),
+        "bag info, of that run": Row("bag info sim", sim),
+        "replay, of that run": Row(f"replay sim {replay}", sim),
+        "report, of that run": Row("report sim", sim),
+        "export, of that run": Row("export sim", sim),
+        "train, 2,000 steps": Row(f"train bdpi/Table-v0 --steps {steps} --run-dir train"),
+        "eval, 20 episodes": Row(f"eval table --episodes {20 * size}"),
+        "experiment, 2 runs": Row(experiment),
+        "report, of that experiment": Row("report runs/lake", experiment),
+        "sim, 200 steps in a room": Row(room),
+        "sim, resuming the room run": Row(f"sim --steps {room_steps + 1} --run-dir room", room),
+        "train --bag, of the room run": Row("train --bag room --run-dir room_offline", room),
+        "bag info, of the room run": Row("bag info room", room),
+        "replay, of the room run": Row(f"replay room {replay}", room),
+        "report, of the room run": Row("report room", room),
+        "export, of the room run": Row("export room", room),
+        "train --task, 10,000 steps in a room": Row(
+            f"train --task bedroom --steps {10_000 * size} --run-dir fleet"
+        ),
+        "eval, 3 scenes in a room": Row(f"{chair} --task hall.yaml --scenes scenes.csv"),
+        "eval, in a room of 1,600 m²": Row(f"{chair} --task area.yaml --episodes 3"),
+        "eval, in a room with 100 docks": Row(f"{chair} --task docks.yaml --episodes 3"),
+        "eval, in a room with 100 boxes": Row(f"{chair} --task boxes.yaml --episodes 3"),
+        "eval, in a room with 30 docks and boxes": Row(f"{chair} --task both.yaml --episodes 3"),
+        "dock, unpaced": Row("dock charger", started, SERVING, grows=False),
+        "teach": Row("teach charger", "dock charger", SERVING, grows=False),
+        "undock, unpaced": Row("undock", "dock charger", SERVING, grows=False),
+        "doctor": Row("doctor --base turtlebot3 --task charger", beside=REHEARSAL, grows=False),
     }
 
 
-def seconds(size: int) -> dict[str, float]:
+def write_hall(path: Path, bays: int, docks: int = 1, boxes: int = 0) -> None:
+    """A task on a square of bays. Each has a pillar, and room for ten docks and ten boxes."""
+    side, bay = round(math.sqrt(bays) * CELLS), np.full((CELLS, CELLS), 254, np.uint8)
+    bay[:6, :6] = 0
+    image = np.pad(bay, (0, side - CELLS), "wrap")[::-1]
+    Image.fromarray(image).save(picture := path.with_suffix(".pgm"))
+    (about := path.with_suffix(".map.yaml")).write_text(MAP.format(picture.name))
+
+    def place(number: int, offset: float) -> dict[str, float]:
+        turn, which = divmod(number, (across := math.isqrt(bays)) ** 2)
+        row, column = divmod(which, across)
+        return {"x": BAY * column + offset + turn / 10, "y": BAY * row + offset}
+
+    task = {
+        "extends": "bedroom",
+        "map": about.name,
+        "obstacles": [place(n, 0.5) | {"length": 0.1, "width": 0.4} for n in range(boxes)],
+        "docks": {f"dock{n}": place(n, 2.0) | {"yaw": 0} for n in range(docks)},
+    }
+    path.write_text(yaml.safe_dump(task))
+
+
+def write_inputs(folder: Path, size: int) -> None:
+    (folder / "lake.yaml").write_text(EXPERIMENT.format(2 * size))
+    write_hall(folder / "hall.yaml", 100)
+    write_hall(folder / "area.yaml", 100 * size)
+    write_hall(folder / "docks.yaml", 100, docks=100 * size)
+    write_hall(folder / "boxes.yaml", 100, boxes=100 * size)
+    write_hall(folder / "both.yaml", 100, docks=30 * size, boxes=30 * size)
+    places = [(BAY * (1 + n % 8) + 2, BAY * (1 + n // 8) + 2) for n in range(3 * size)]
+    scenes = "".join(f"{x - 1.5},{y - 0.5},1,{x},{y},0\n" for x, y in places)
+    (folder / "scenes.csv").write_text(
+        f"start_x,start_y,start_yaw,dock_x,dock_y,dock_yaw\n{scenes}"
+    )
+
+
+def run(words: str, folder: str) -> tuple[float, float]:
+    """Seconds of wall time and of processor time."""
+    began, used = time.monotonic(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    done = subprocess.run([*BDPI, *words.split()], cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"bdpi {words} failed:\n{done.stdout}{done.stderr}")
+    return time.monotonic() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
+
+
+@contextmanager
+def running(words: str, folder: str) -> Iterator[None]:
+    if not words:
+        yield
+        return
+    with subprocess.Popen([*BDPI, *words.split()], cwd=folder, stdout=subprocess.DEVNULL) as robot:
+        try:
+            yield
+        finally:
+            robot.send_signal(signal.SIGINT)
+
+
+def seconds(size: int, chosen: list[str]) -> dict[str, tuple[float, float]]:
+    """Of the chosen rows. What they need runs first, untimed."""
+    wanted = {
+        name: row
+        for name, row in rows(size).items()
+        if (row.grows or size == 1) and any(word in name for word in chosen)
+    }
+    times, done = {}, set[str]()
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "lake.yaml").write_text(EXPERIMENT.format(2 * size))
-        times = {}
-        for name, words in commands(size).items():
-            began = time.monotonic()
-            subprocess.run([*BDPI, *words.split()], cwd=folder, check=True, capture_output=True)
-            times[name] = time.monotonic() - began
+        write_inputs(Path(folder), size)
+        os.environ["XDG_STATE_HOME"] = folder  # so that nobody's own docks are read or changed
+        for robot, group in groupby(wanted.items(), key=lambda item: item[1].beside):
+            with running(robot, folder):
+                for name, row in group:
+                    if row.after and row.after not in done:
+                        run(row.after, folder)
+                    times[name] = run(row.words, folder)
+                    done |= {row.after, row.words}
     return times
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("words", nargs="*", default=[""])
+    parser.add_argument("--warm", action="store_true", help="the kernels are compiled already")
+    given = parser.parse_args()
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    _, small, large = map(seconds, (1, 1, 10))  # the first fills the caches
+    if not given.warm:
+        seconds(1, given.words)
+    small, large = seconds(1, given.words), seconds(10, given.words)
+    print("| Command and input | Wall | Processor | Ten times as much: wall | Processor |")
+    print("|---|---|---|---|---|")
     for name, took in small.items():
-        print(f"| {name} | {took:.2f} s | {large[name]:.2f} s |")
+        cells = [f"{each:.2f}" for each in took + large.get(name, ())]
+        print("|", " | ".join([name, *cells, "", ""][:5]), "|")
