@@ -1,6 +1,7 @@
 """How this project's processes end: on a signal, or with one line that says what was refused."""
 
 import atexit
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -31,6 +32,8 @@ class StopRequest:
 
 def exit_status(name: str, job: Callable[[], int | None]) -> int:
     """Run a job. Bad input ends it with one line on standard error."""
+    atexit.unregister(_leave_modules_whole)
+    atexit.register(_leave_modules_whole)
     try:
         return job() or 0
     except (ValueError, OSError) as error:
@@ -38,3 +41,9 @@ def exit_status(name: str, job: Callable[[], int | None]) -> int:
 
         print(f"{name}: {explain(error)}", file=sys.stderr)
         return REFUSED
+
+
+def _leave_modules_whole() -> None:
+    """Python would search Numba and PyTorch for garbage several times as it ends, which is slow."""
+    gc.collect()  # what the job has left, such as a node, is still finalised
+    gc.freeze()
