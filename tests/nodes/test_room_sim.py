@@ -17,9 +17,11 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
+from bdpi_agent.bags.contents import read_bag
 from helpers.processes import wait_for
 from helpers.runs import episodes, logged
 from table_robot.process import namespaces
+from table_robot.process.state import state_folder
 from table_robot.protocol import contract, messages
 from table_robot.ros import transforms
 from table_robot.ros.request_client import RequestClient
@@ -119,6 +121,10 @@ def test_a_serving_wheelchair_docks_and_leaves_when_the_commands_ask(processes, 
         client.ends_with(status)
         sim.comes_to_rest()
         assert sim.client.state.error == "cancelled"
+
+    (folder,) = state_folder().glob("runs/*")  # the body has repeated itself between the requests
+    recorded = [result.step_id for result in read_bag(folder).results]
+    assert len(recorded) == len(set(recorded)) > 20
 
 
 def test_a_body_that_was_killed_resumes_nothing_and_bad_requests_move_nothing(

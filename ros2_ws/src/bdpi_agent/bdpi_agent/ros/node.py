@@ -3,6 +3,7 @@
 import sys
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -38,6 +39,7 @@ except ImportError:  # Humble
 LAST_RESULT_WAIT = 0.5  # seconds that a stopping agent waits for the step under way
 HEARTBEAT_EVERY, QUIET = 0.05, 0.5  # seconds
 SILENCE = 5.0  # seconds without a result, after which the agent says that it waits
+REPEATED = 2  # results that a waiting body sends again and again, and that are recorded once
 SCANS = {contract.MOTION_SCANNER: PoseStamped, contract.MOTION_SCAN: LaserScan}
 
 
@@ -53,6 +55,7 @@ class AgentNode(Shell):
         self._body: BodyState | None = None  # only in a room
         self._recorder: Recorder | None = None
         self._pairing = contract.ResultPairing()
+        self._taken: deque[int] = deque(maxlen=REPEATED)  # the stamps of the newest results
         self._heard_at, self._stop_by = time.monotonic(), float("inf")
         self._stepped_at = self._stated_at = self._heard_at
         self._command = self._publisher(Int64MultiArray, contract.COMMAND)
@@ -144,20 +147,24 @@ class AgentNode(Shell):
 
     def _on_pose(self, data: bytes) -> None:
         message = deserialize_message(data, Odometry)
-        self._record(contract.MOTION_ODOM, data, stamp := contract.nanoseconds(message))
+        if (stamp := contract.nanoseconds(message)) not in self._taken:
+            self._record(contract.MOTION_ODOM, data, stamp)
         if result := self._pairing.add_pose(stamp, contract.read_pose(message.pose.pose)):
             self._on_result(result, stamp)
 
     def _on_values(self, data: bytes) -> None:
-        self._record(contract.MOTION_RESULT, data)
         message = deserialize_message(data, DiagnosticArray)
+        if (stamp := contract.nanoseconds(message)) not in self._taken:
+            self._record(contract.MOTION_RESULT, data)
         if result := self._pairing.add_result(message):
-            self._on_result(result, contract.nanoseconds(message))
+            self._on_result(result, stamp)
 
     def _on_result(self, result: Result, stamp: int) -> None:
         run, self._heard_at = self._agent.run, time.monotonic()
         steps = run.steps
         self._agent.on_result(result, stamp, partial(self._send, result.step_id))
+        if self._agent.has_seen(result) and stamp not in self._taken:
+            self._taken.append(stamp)
         self._trainer.on_steps(run.steps - steps)
         self._show()
         self.done = self._agent.finished

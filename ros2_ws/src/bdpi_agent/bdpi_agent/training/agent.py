@@ -65,6 +65,10 @@ class Agent:
             self._record(found[0], result, found[1], entropy)
         return self._reply(result, send) if early is None else early
 
+    def has_seen(self, result: Result) -> bool:
+        """Whether a repeat of this result would tell it nothing."""
+        return result.step_id in self._finder.seen
+
     def last_choice(self) -> dict[str, Any] | None:
         """What the actor and the critics make of the newest result that it chose an action for."""
         if not self._chosen:
