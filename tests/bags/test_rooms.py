@@ -120,6 +120,15 @@ def test_a_report_shows_a_run_in_simulated_rooms_by_its_checks(tmp_path):
     assert len(ends) > 15 and abs(np.array(ends) - task.docks["charger"].pose[:2]).max() < 0.05
 
 
+def test_a_run_in_simulated_rooms_keeps_the_room_that_it_was_last_given(tmp_path):
+    options = RunOptions(run_dir=str(tmp_path))
+    for number, seconds in enumerate((40, 25), 1):
+        task = changed_task("charger", max_seconds=seconds)
+        with hold_learner(options, Problem.of(task), rooms="own") as (held, learner):
+            RoomProgress(held, task).save(learner, number, number, Score(1, 0, 0, None))
+        assert load_task(tmp_path / "task.yaml").max_seconds == seconds
+
+
 def test_an_exported_policy_takes_the_same_actions_under_the_mask(played, tmp_path):
     onnxruntime = pytest.importorskip("onnxruntime")
     assert main(["export", "wheelchair_lidar", "--out", str(tmp_path / "chair.onnx")]) == 0

@@ -18,8 +18,7 @@ from bdpi_agent.cli.scene_pool import Player, play_all
 from bdpi_agent.cli.scenes import Scene, on_map, read_scenes
 from bdpi_agent.extras import require_extra
 from bdpi_agent.options import EvalOptions
-from bdpi_agent.runs.folders import stored_task
-from bdpi_agent.runs.identity import Identity
+from bdpi_agent.runs.identity import Identity, stored_task
 from bdpi_agent.runs.models import find_model, read_model
 from bdpi_agent.training.environments import import_modules, make_env
 from table_robot.settings.validation import validate

@@ -30,7 +30,7 @@ from bdpi_agent.bags.policy_comparison import compare_policy
 from bdpi_agent.options import PlaybackOptions
 from bdpi_agent.ros.markers import markers
 from bdpi_agent.ros.topics import MARKERS, POSITION, SEEK, SPEED, TRAIL
-from bdpi_agent.runs.folders import stored_task
+from bdpi_agent.runs.identity import stored_task
 from bdpi_agent.runs.models import find_model
 from table_robot.geometry import Pose
 from table_robot.protocol import contract

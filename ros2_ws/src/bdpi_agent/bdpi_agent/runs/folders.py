@@ -15,9 +15,8 @@ from bdpi.networks.base import Array
 from bdpi.preprocessing.spaces import Spaces
 from bdpi.storage import archive, state
 from bdpi_agent.runs import layout
-from bdpi_agent.runs.identity import Identity, differences
-from bdpi_agent.runs.identity import stored_task as stored_task
-from bdpi_agent.runs.journal import write_checkpoint
+from bdpi_agent.runs.identity import Identity, differences, stored_task
+from bdpi_agent.runs.journal import write_checkpoint, write_task
 from bdpi_agent.runs.log import open_log
 from table_robot.settings import yaml_files
 from table_robot.settings.validation import validate
@@ -118,7 +117,7 @@ def _create(
     (folder / layout.UNFINISHED).touch()
     archive.write_atomically(folder / layout.CONFIG, identity.to_yaml().encode())
     if problem.task:
-        archive.write_atomically(folder / layout.TASK, problem.task.to_yaml().encode())
+        write_task(folder, problem.task)
     open_log(folder / layout.LOG, identity.id, problem.spaces, problem.task).create()
     if imported is not None:
         open_log(folder / layout.IMPORTED, identity.id, problem.spaces, problem.task).create(

@@ -38,6 +38,11 @@ def write_checkpoint(
     archive.write(folder, snapshot)
 
 
+def write_task(folder: Path, task: AnyTask) -> None:
+    """Store the task that a run is resumed with, unless it is given another."""
+    archive.write_atomically(folder / layout.TASK, task.to_yaml().encode())
+
+
 class Journal(ABC):
     """One thread may `record` while another calls `maintain`."""
 
@@ -156,7 +161,7 @@ class Journal(ABC):
         task = self.task
         edited = isinstance(task, RoomTask) and task != self._saved_task
         if task and edited:
-            archive.write_atomically(self.folder / layout.TASK, task.to_yaml().encode())
+            write_task(self.folder, task)
         if (edited or position != self._saved) and position[0] <= logged:
             if seconds := self.robot_seconds:
                 snapshot.about["robot_seconds"] = seconds

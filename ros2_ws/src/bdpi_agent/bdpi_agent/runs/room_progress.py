@@ -8,7 +8,8 @@ from bdpi.learner import Learner
 from bdpi.storage import archive, state
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.folders import Held
-from bdpi_agent.runs.journal import write_checkpoint
+from bdpi_agent.runs.identity import stored_task
+from bdpi_agent.runs.journal import write_checkpoint, write_task
 from table_robot.task.room import RoomTask
 
 
@@ -54,6 +55,8 @@ class RoomProgress:
         self._rows.append([round(seconds, 2), steps, learner.updates, *score])
         snapshot, folder = state.capture(learner, training=True), self._held.folder
         snapshot.about["progress"] = self._rows
+        if self._task != stored_task(self._held.stored):  # it was resumed in another room
+            write_task(folder, self._task)
         write_checkpoint(folder, snapshot, self._held.identity, self._task)
         csv.writer(table := io.StringIO()).writerows([COLUMNS, *self._rows])
         archive.write_atomically(folder / layout.PROGRESS, table.getvalue().encode())

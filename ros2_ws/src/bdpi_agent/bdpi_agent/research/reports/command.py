@@ -13,7 +13,7 @@ from bdpi_agent.research.reports import behaviour, curves, maps, results, rooms
 from bdpi_agent.research.reports.page import Page
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.episodes import read_csv
-from bdpi_agent.runs.folders import stored_task
+from bdpi_agent.runs.identity import stored_task
 from bdpi_agent.runs.log import read_log
 from bdpi_agent.runs.policies import Policies
 from bdpi_agent.service import probation
