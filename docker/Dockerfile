@@ -25,5 +25,7 @@ RUN /opt/bdpi/docker/build.sh "${CONTENT}"
 WORKDIR /home/robot
 # The kernels are compiled for the processor that runs them, and kept with the runs.
 ENV NUMBA_CACHE_DIR=/home/robot/runs/.kernels
+# Taught docks, what is learnt in service and where the robot was left must outlast the container.
+ENV XDG_STATE_HOME=/home/robot/runs/.state
 ENTRYPOINT ["/opt/bdpi/docker/entrypoint.sh"]
 CMD ["ros2", "launch", "bdpi_agent", "table_sim.launch.py"]

@@ -10,6 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 
 import pytest
+import yaml
 from pydantic import BaseModel
 
 from bdpi import Config
@@ -70,6 +71,12 @@ def test_the_wheel_holds_all_four_packages_with_their_data(tmp_path):
     assert {
         f"bdpi_agent/shipped/{name}/checkpoint.safetensors" for name in ("table", "wheelchair")
     } <= packed
+
+
+def test_a_container_keeps_a_robots_state_in_its_volume():
+    state = re.search(r"ENV XDG_STATE_HOME=(\S+)", (ROOT / "docker/Dockerfile").read_text())[1]
+    for service in yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"].values():
+        assert any(Path(state).is_relative_to(volume["target"]) for volume in service["volumes"])
 
 
 def settings_of(model, prefix=""):
