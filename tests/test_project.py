@@ -8,6 +8,7 @@ import sys
 import zipfile
 from dataclasses import fields
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 import yaml
@@ -28,6 +29,18 @@ MAY_IMPORT = {
     "table_sim": {"table_robot"},
     "bdpi_agent": {"bdpi", "table_robot", "table_sim"},
 }
+# The rosdep keys of imports, where they are not the module's own name.
+ROSDEP = {
+    **{name: f"python3-{name}-pip" for name in ("gymnasium", "pybullet", "rosbags", "tensorboard")},
+    **{name: f"python3-{name}" for name in ("aiohttp", "matplotlib", "numba", "numpy", "rich")},
+    **{name: f"python3-{name}" for name in ("scipy", "serial", "transforms3d", "yaml")},
+    "PIL": "python3-pil",
+    "llvmlite": "python3-numba",
+    "tf2_ros": "tf2_ros_py",
+}
+ONLY_BY_PIP = {"lz4", "mcap", "pydantic", "pydantic_core", "safetensors", "whill", "zstandard"}
+OPTIONAL = {"distributed", "google", "onnx", "onnxruntime", "stable_baselines3", "torch"}
+OPTIONAL |= {"irobot_create_msgs"}
 
 
 def imports_by_module(package):
@@ -54,6 +67,14 @@ def test_imports_point_one_way(package):
         for module, names in modules.items()
     }
     graphlib.TopologicalSorter(graph).prepare()  # raises on a cycle
+
+
+@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_a_package_declares_what_it_imports(package):
+    names = {n.partition(".")[0] for each in imports_by_module(package).values() for n in each}
+    names -= {package, *sys.stdlib_module_names, *ONLY_BY_PIP, *OPTIONAL}
+    declared = ElementTree.parse(SOURCE / package / "package.xml").iter("exec_depend")
+    assert {ROSDEP.get(name, name) for name in names} <= {each.text for each in declared}
 
 
 def test_the_wheel_holds_all_four_packages_with_their_data(tmp_path):

@@ -9,6 +9,8 @@
   <exec_depend>python3-gymnasium-pip</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-tensorboard-pip</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>
