@@ -1,14 +1,13 @@
 import os
-import random
 import signal
-import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from helpers.domains import own_domain
 from helpers.processes import Processes
-from table_robot.process import namespaces
+from table_robot.process.exits import STOP_SIGNALS
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=200
@@ -19,7 +18,13 @@ if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # children would inherit 
     signal.signal(signal.SIGHUP, lambda *_: None)
 
 
-DOMAINS = range(20, 100)
+@pytest.fixture(autouse=True)
+def signal_handlers():
+    """A command that runs in this process takes them over, and Ctrl-C would then end no test."""
+    handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+    yield
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
 
 
 @pytest.fixture
@@ -30,17 +35,10 @@ def test_data():
 
 
 @pytest.fixture
-def domain(monkeypatch, tmp_path):
-    """A ROS domain that no other running test has, on this machine only."""
-    for number in random.SystemRandom().sample(DOMAINS, len(DOMAINS)):
-        monkeypatch.setenv("ROS_DOMAIN_ID", str(number))
-        if claim := namespaces.claim("", "test"):
-            break
-    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-    monkeypatch.setenv("ROS_LOG_DIR", tempfile.mkdtemp(dir=tmp_path.parent))
-    monkeypatch.setenv("XDG_STATE_HOME", tempfile.mkdtemp(dir=tmp_path.parent))
-    with claim:
+def domain(tmp_path, monkeypatch):
+    with own_domain(tmp_path.parent) as number:
         yield number
+        monkeypatch.undo()  # first, as a test may have changed the same variables
 
 
 @pytest.fixture

@@ -68,7 +68,7 @@ def test_the_examples_run(page, processes, tmp_path):
                 assert program == "bdpi" or program.startswith(OTHERS)
                 if program != "bdpi":
                     continue
-                command = processes.bdpi(*shortened(words, used := used + 1))
+                command = processes.run(*shortened(words, used := used + 1))
                 if words[0] == "rehearse":  # it runs on, in a terminal of its own
                     wait_for(lambda: "posing" in command.out)  # noqa: B023
                 else:

@@ -38,7 +38,7 @@ from table_robot.settings.validation import validate
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_nothing(processes, tmp_path, command, message):
-    err = processes.bdpi(*command.split()).ends_with(2).err
+    err = processes.run(*command.split()).ends_with(2).err
     assert message in err
     assert err.count("\n") == 1
     assert not (tmp_path / "runs").exists()
@@ -50,8 +50,9 @@ def test_train_learns_resumes_and_is_evaluated(tmp_path, capsys, processes):
     wait_for(lambda: len(logged(tmp_path / "run")) > 300)
     first.send_signal(signal.SIGINT)
     first.ends_with(0)
+    assert not first.err
     assert f"steps {len(logged(tmp_path / 'run')):,}" in first.out
-    assert "resuming" in processes.bdpi(*train, "--steps", "4000").ends_with(0).out
+    assert "resuming" in processes.run(*train, "--steps", "4000").ends_with(0).out
     assert len(logged(tmp_path / "run")) == 4000
     assert "terminated" in {row["outcome"] for row in episodes(tmp_path / "run")}
     assert main(["eval", str(tmp_path / "run"), "--episodes", "5", "--json"]) == 0

@@ -94,7 +94,7 @@ def test_no_step_spans_a_gap_a_jump_or_reversing(tmp_path):
 
 def test_a_bag_that_is_not_placed_is_refused(tmp_path, processes):
     path = write_bag(tmp_path / "bag", {"/odom": scripted_drive(TASK, 0)})
-    command = processes.bdpi("train", "--bag", path, "--task", "table", "--run-dir", "run")
+    command = processes.run("train", "--bag", path, "--task", "table", "--run-dir", "run")
     assert "--ends-docked" in command.ends_with(2).err
     assert not (tmp_path / "run").exists()
 
@@ -105,18 +105,16 @@ def test_three_drives_teach_an_online_run_that_resumes_without_them(tmp_path, pr
     ]
     train = ["train", "bdpi/Table-v0", "--run-dir", "run", "--steps"]
     assert (
-        processes.bdpi(*train, 100, "--bag", *bags, "--ends-docked")
-        .ends_with(0)
-        .out.count("1 dock")
+        processes.run(*train, 100, "--bag", *bags, "--ends-docked").ends_with(0).out.count("1 dock")
         == 3
     )
     bags[0].rename(tmp_path / "gone")
-    processes.bdpi(*train, 3000).ends_with(0)
+    processes.run(*train, 3000).ends_with(0)
     assert greedy_dockings(tmp_path / "run") >= 18
     assert len(logged(tmp_path / "run")) == 3000
     assert int(episodes(tmp_path / "run")[0]["total_steps"]) == 100
     (tmp_path / "run" / "imported.log").write_bytes(b"")
-    assert "imported.log is damaged" in processes.bdpi(*train, 3001).ends_with(2).err
+    assert "imported.log is damaged" in processes.run(*train, 3001).ends_with(2).err
 
 
 def test_a_policy_is_learnt_offline_with_neither_ros_nor_a_simulator(tmp_path, processes):

@@ -3,6 +3,8 @@
 import signal
 import sys
 import time
+from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,7 +16,8 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from bdpi_agent.bags.contents import read_bag
 from bdpi_agent.bags.experience import experience
 from bdpi_agent.options import BagOptions
-from helpers.processes import wait_for
+from helpers.domains import own_domain
+from helpers.processes import Processes, wait_for
 from helpers.runs import changed_task, logged, task_file
 from made_bags import scripted_drive, write_bag
 from table_robot.task.file import load_task
@@ -60,25 +63,18 @@ def assert_standard(folder):
     assert {topic for topic, _, _ in entries} == {f"/sim/{name}" for name in names}
 
 
-@pytest.fixture
-def run(processes, tmp_path):
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
     """Stopped by Ctrl-C, resumed, and run to its end."""
-    folder = tmp_path / "run"
-    first = processes.bdpi(
-        "sim",
-        "--run-dir",
-        folder,
-        "--task",
-        task_file(tmp_path, **NEAR),
-        "--preset",
-        "paper",
-        "--set",
-        "critics=1",
-    )
-    wait_for(lambda: len(logged(folder)) > 300)
-    first.signal_all(signal.SIGINT)
-    first.ends_with(0)
-    processes.bdpi("sim", "--run-dir", folder, "--steps", len(logged(folder)) + 300).ends_with(0)
+    scratch = tmp_path_factory.mktemp("recorded")
+    folder, task = scratch / "run", task_file(scratch, **NEAR)
+    with own_domain(scratch), closing(Processes(scratch)) as processes:
+        sim = partial(processes.bdpi, "sim", "--run-dir", folder)
+        first = sim("--task", task, "--preset", "paper", "--set", "critics=1")
+        wait_for(lambda: len(logged(folder)) > 300)
+        first.signal_all(signal.SIGINT)
+        first.ends_with(0)
+        sim("--steps", len(logged(folder)) + 300).ends_with(0)
     return folder
 
 

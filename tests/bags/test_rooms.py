@@ -46,7 +46,7 @@ def test_a_run_records_its_scans_docks_and_masks_and_is_learnt_from(processes, t
     assert json.loads(capsys.readouterr().out)["transitions"] == STEPS
     offline = tmp_path / "offline"
     words = "--bag", run, "--task", "bedroom", "--run-dir", offline, "--steps", 20
-    processes.bdpi("train", *words).ends_with(0)
+    processes.run("train", *words).ends_with(0)
     (offline / "imported.log").replace(offline / "experience.log")
     fields = ["obs", "action", "reward", "next_obs", "terminated", "masked", "next_masked"]
     assert (logged(offline)[fields] == steps[fields]).all()

@@ -1,12 +1,18 @@
 """The product's real processes, started in a test's folder and ended with the test."""
 
 import contextlib
+import io
 import json
 import os
 import signal
 import subprocess
 import sys
 import time
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+from bdpi_agent.cli.main import main
 
 MODULES = {
     "agent": "bdpi_agent.ros.node",
@@ -15,6 +21,7 @@ MODULES = {
     "console": "bdpi_agent.console.node",
     "rehearsal": "table_sim.rehearsal.node",
 }
+WITHOUT_ROS = "bag", "eval", "experiment", "export", "policy", "report", "train"
 
 
 def wait_for(condition, seconds=45):
@@ -50,6 +57,16 @@ class Process(subprocess.Popen):
         return self
 
 
+class Ended(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def ends_with(self, status):
+        assert self.status == status, self.out + self.err
+        return self
+
+
 class Processes:
     def __init__(self, folder):
         self.folder, self._started = folder, []
@@ -61,6 +78,23 @@ class Processes:
 
     def bdpi(self, *arguments):
         return self.start(sys.executable, "-m", "bdpi_agent", *arguments)
+
+    def run(self, *arguments):
+        """As `bdpi`, but a command that needs no ROS is spared the start of a process."""
+        if arguments[0] not in WITHOUT_ROS:
+            return self.bdpi(*arguments)
+        with (
+            contextlib.ExitStack() as stack,
+            contextlib.redirect_stdout(io.StringIO()) as out,
+            contextlib.redirect_stderr(io.StringIO()) as err,
+            warnings.catch_warnings(record=True) as warned,
+        ):
+            stack.callback(os.chdir, Path.cwd())
+            os.chdir(self.folder)
+            warnings.simplefilter("ignore", DeprecationWarning)  # as Python does outside pytest
+            status = main([str(word) for word in arguments])
+        said = "".join(f"{each.message}\n" for each in warned)
+        return Ended(status, out.getvalue(), said + err.getvalue())
 
     def node(self, name, namespace="sim", **parameters):
         command = [sys.executable, "-m", MODULES[name], "--ros-args", "-r", f"__ns:=/{namespace}"]

@@ -58,7 +58,7 @@ def test_training_learns_resumes_after_a_signal_and_gives_a_model(processes, tmp
     first, last = progress(run)[0], progress(run)[-1]
 
     steps = max(int(last["steps"]) + 10_000, 100_000)
-    resumed = processes.bdpi("train", "--run-dir", run, "--steps", steps).ends_with(0)
+    resumed = processes.run("train", "--run-dir", run, "--steps", steps).ends_with(0)
     assert f"resuming at step {int(last['steps']):,}" in resumed.out
     rows = progress(run)
     assert rows[0] == first and int(rows[-1]["steps"]) >= steps
@@ -70,18 +70,18 @@ def test_training_learns_resumes_after_a_signal_and_gives_a_model(processes, tmp
         (["train", "--run-dir", run, "--generated"], "rooms is own, not generated"),
         (["train", "bdpi/Bedroom-v0", "--run-dir", run], "give it as the model of a new run"),
     ]:
-        assert message in processes.bdpi(*command).ends_with(2).err
+        assert message in processes.run(*command).ends_with(2).err
 
 
 def test_a_seed_repeats_on_any_number_of_cores(processes, tmp_path):
-    def weights(jobs):
+    def weights(start, jobs):
         command = "train", "--task", "charger", "--steps", 12_000, "--set", "batch_size=16"
-        processes.bdpi(*command, "--jobs", jobs, "--run-dir", tmp_path / str(jobs)).ends_with(0)
+        start(*command, "--jobs", jobs, "--run-dir", tmp_path / str(jobs)).ends_with(0)
         stored = archive.read(tmp_path / str(jobs))
         assert stored.about["age"] > 0
         return stored.arrays["policy.w1"]
 
-    assert (weights(1) == weights(3)).all()
+    assert (weights(processes.run, 1) == weights(processes.bdpi, 3)).all()
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_seed_repeats_on_any_number_of_cores(processes, tmp_path):
 )
 def test_nothing_to_train_on_is_refused(processes, tmp_path, arguments, message):
     (tmp_path / "empty.yaml").write_text("extends: bedroom\ndocks: {}\n")
-    assert message in processes.bdpi("train", *arguments.split()).ends_with(2).err
+    assert message in processes.run("train", *arguments.split()).ends_with(2).err
     assert not (tmp_path / "runs").exists()
 
 

@@ -16,6 +16,7 @@ from std_msgs.msg import Bool, String
 
 from bdpi.storage import archive
 from bdpi_agent.bringup.plan import ROBOT, plan
+from helpers.domains import own_domain
 from helpers.processes import wait_for
 from helpers.rig import Rig
 from helpers.runs import assert_true_to_the_task, logged, task_file
@@ -159,14 +160,15 @@ def test_the_keyboard_homes_arms_drives_and_disarms(processes, probe):
 
 
 def test_the_doctor_passes_a_good_base_and_fails_a_missing_one(processes):
-    missing = processes.bdpi("doctor", "--base", "turtlebot4", "--arm").ends_with(2)
-    assert "FAIL no_base" in missing.out
-    processes.bdpi("rehearse", "--base", "turtlebot4", "--clock-offset", 100)
-    out = processes.bdpi("doctor", "--base", "turtlebot4", "--arm").ends_with(0).out
-    for expected in ("takes geometry_msgs/msg/TwistStamped", "clock is +99.", "forward: +0.0"):
-        assert expected in out
-    robot = processes.node("driver", "robot", base="turtlebot4", arm=True, new_run=True)
-    wait_for(lambda: "not_homed: the doctor has moved the robot" in robot.err)
+    missing = processes.bdpi("doctor", "--base", "turtlebot4", "--arm")  # it looks for 20 s
+    with own_domain(processes.folder.parent):
+        processes.bdpi("rehearse", "--base", "turtlebot4", "--clock-offset", 100)
+        out = processes.bdpi("doctor", "--base", "turtlebot4", "--arm").ends_with(0).out
+        for expected in ("takes geometry_msgs/msg/TwistStamped", "clock is +99.", "forward: +0.0"):
+            assert expected in out
+        robot = processes.node("driver", "robot", base="turtlebot4", arm=True, new_run=True)
+        wait_for(lambda: "not_homed: the doctor has moved the robot" in robot.err)
+    assert "FAIL no_base" in missing.ends_with(2).out
 
 
 @pytest.mark.parametrize(

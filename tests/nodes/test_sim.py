@@ -51,7 +51,7 @@ def test_the_agent_learns_to_dock_and_its_model_drives(processes, tmp_path):
     assert (logged(folder)["by"][-1000:] == b"agent").mean() > 0.9  # the actor, not the search
     assert len(logged(folder)) == 9_000
     assert_true_to_the_task(logged(folder))
-    result = json.loads(processes.bdpi("eval", folder, "--episodes", 20, "--json").ends_with(0).out)
+    result = json.loads(processes.run("eval", folder, "--episodes", 20, "--json").ends_with(0).out)
     assert result["success_rate"] >= 0.9
     assert result["mean_steps"] < 400
 
