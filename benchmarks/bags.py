@@ -8,7 +8,6 @@ import argparse
 import os
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,10 +17,10 @@ from rosbags import rosbag2
 
 from bdpi_agent.bags.contents import read_bag
 from made_bags import ODOMETRY, STORE, odometry, scripted_drive, write_bag
+from sim import BDPI
 from table_robot.geometry import Pose
 from table_robot.task.file import load_task
 
-BDPI = [sys.executable, "-m", "bdpi_agent"]
 IMAGE = "sensor_msgs/msg/Image"
 
 

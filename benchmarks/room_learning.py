@@ -14,9 +14,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bdpi_agent.cli.evaluate import greedy, load_policy
-from bdpi_agent.cli.room_scores import play
-from bdpi_agent.cli.scenes import Scene
+from bdpi_agent.evaluation.policies import greedy, load_policy
+from bdpi_agent.evaluation.room_scores import play
+from bdpi_agent.evaluation.scenes import Scene
 from table_robot.task.file import load_task
 from table_sim.envs.room import RoomEnv
 

@@ -16,10 +16,10 @@ from functools import partial
 from pathlib import Path
 
 from bdpi import BDPI
-from bdpi_agent.cli.evaluate import greedy, load_policy
-from bdpi_agent.cli.room_scores import Choose, play, summarise
-from bdpi_agent.cli.scene_pool import Player, play_all
-from bdpi_agent.cli.scenes import Scene, on_map, read_scenes
+from bdpi_agent.evaluation.policies import greedy, load_policy
+from bdpi_agent.evaluation.room_scores import Choose, play, summarise
+from bdpi_agent.evaluation.scene_pool import Player, play_all
+from bdpi_agent.evaluation.scenes import Scene, on_map, read_scenes
 from bdpi_agent.runs.models import find_model
 from rooms_laws import drive, nav2_from_staging, nav2_from_start
 from table_robot.task.file import load_task

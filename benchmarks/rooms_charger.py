@@ -12,8 +12,8 @@ from statistics import median
 
 import numpy as np
 
-from bdpi_agent.cli.room_scores import play, summarise
-from bdpi_agent.cli.scenes import Scene
+from bdpi_agent.evaluation.room_scores import play, summarise
+from bdpi_agent.evaluation.scenes import Scene
 from rooms import POLICIES, policy
 from rooms_laws import drive, proportional
 from table_robot.geometry import Pose

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bdpi_agent.cli.scenes import Scene
+from bdpi_agent.evaluation.scenes import Scene
 from rooms import maps_in, policy, scenes_of
 from rooms_adversary import Adversary, box_in_the_way
 from table_robot.task.fit import gap

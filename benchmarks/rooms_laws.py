@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bdpi_agent.cli.room_scores import Record
-from bdpi_agent.cli.scenes import Scene
+from bdpi_agent.evaluation.room_scores import Record
+from bdpi_agent.evaluation.scenes import Scene
 from table_robot.bases.base import CONTROL_PERIOD
 from table_robot.control.velocities import VelocityRamp
 from table_robot.geometry import Pose, wrap

@@ -20,7 +20,6 @@ import os
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -34,8 +33,8 @@ from bdpi_agent.runs.opening import open_run
 from bdpi_agent.service.improvement import Round
 from bdpi_agent.service.service import Service
 from bdpi_agent.training.agent import Agent
+from serving_rooms import greedy
 from table_robot.options import RehearsalOptions
-from table_robot.protocol.contract import Result
 from table_sim.rehearsal.room_bench import RoomBench
 
 LATENCY, DEAD_BAND = 0.3, 0.04
@@ -78,13 +77,6 @@ def score(scratch: Path, seed: int, starts: int, model: Path | None) -> list[Sco
             bench.agent = greedy(BDPI.load(model))
         docks = itertools.islice(itertools.cycle(bench.task.docks), seed, seed + starts)
         return [ask_to_dock(bench, dock) for dock in docks]
-
-
-def greedy(agent: BDPI) -> Callable[[Result], int]:
-    """The likeliest of the actions that are allowed."""
-    return lambda result: int(
-        agent.predict(result.room.observation, None, None, True, ~result.room.masked)[0]
-    )
 
 
 def serve(scratch: Path, seed: int, minutes: float, model: str) -> dict[str, object]:

@@ -3,7 +3,7 @@
 import math
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from unittest.mock import patch
@@ -15,6 +15,7 @@ from bdpi import BDPI
 from bdpi_agent.runs.models import find_model
 from table_robot.geometry import Pose
 from table_robot.options import RehearsalOptions
+from table_robot.protocol.contract import Result
 from table_robot.task.file import load_task
 from table_robot.task.fit import gap, misfit
 from table_robot.task.room_parts import Box
@@ -40,6 +41,13 @@ def write_files(folder: Path, base: str, **changes: object) -> tuple[str, str]:
     return str(folder / "base.yaml"), str(folder / "room.yaml")
 
 
+def greedy(agent: BDPI) -> Callable[[Result], int]:
+    """The likeliest of the actions that are allowed."""
+    return lambda result: int(
+        agent.predict(result.room.observation, None, None, True, ~result.room.masked)[0]
+    )
+
+
 @contextmanager
 def rehearse(
     base: str, controller: str, changes: dict[str, object], **options: float
@@ -49,16 +57,8 @@ def rehearse(
         profile, task = write_files(Path(folder), base, **changes)
         with closing(RoomBench(RehearsalOptions(base=profile, task=task, **options))) as bench:
             if controller != "follower":
-                model = BDPI.load(
-                    find_model(MODELS[base] if controller == "policy" else controller)
-                )
-                bench.agent = lambda result: int(
-                    model.predict(
-                        result.room.observation,
-                        deterministic=True,
-                        action_masks=~result.room.masked,
-                    )[0]
-                )
+                model = MODELS[base] if controller == "policy" else controller
+                bench.agent = greedy(BDPI.load(find_model(model)))
             bench.arm()
             yield bench
 

@@ -16,12 +16,12 @@ from bdpi import BDPI
 from bdpi_agent.bags.contents import read_bag
 from bdpi_agent.bags.experience import experience
 from bdpi_agent.cli.main import main
-from bdpi_agent.cli.train import play
 from bdpi_agent.options import BagOptions, RunOptions
 from bdpi_agent.runs.episodes import read_csv
 from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.opening import open_run
 from bdpi_agent.training.environments import make_env
+from bdpi_agent.training.gymnasium_runs import play
 from helpers.runs import changed_task, episodes, logged
 from table_robot.task.file import load_task
 

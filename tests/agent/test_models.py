@@ -7,8 +7,8 @@ import pytest
 
 import table_sim  # noqa: F401
 from bdpi import BDPI
-from bdpi_agent.cli.evaluate import measure
 from bdpi_agent.cli.main import main
+from bdpi_agent.evaluation.policies import measure
 from bdpi_agent.runs.models import find_model
 from robot_learning import run_on_robot
 

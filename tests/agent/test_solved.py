@@ -6,12 +6,12 @@ import gymnasium
 import pytest
 
 import table_sim  # noqa: F401
-from bdpi_agent.cli.train import play
 from bdpi_agent.options import RunOptions
 from bdpi_agent.runs.episodes import Episode, read_csv
 from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.goal import Goal
 from bdpi_agent.runs.opening import open_run
+from bdpi_agent.training.gymnasium_runs import play
 from bdpi_agent.training.progress import Progress
 from helpers.runs import episodes, logged
 from table_robot.task.file import load_task

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from bdpi_agent.cli.main import main
-from bdpi_agent.cli.train import play, posed
 from bdpi_agent.options import RunOptions
 from bdpi_agent.research.experiments.results import write_plan
 from bdpi_agent.research.experiments.spec import read_jobs
@@ -17,6 +16,7 @@ from bdpi_agent.research.reports.curves import band
 from bdpi_agent.runs.episodes import read_csv
 from bdpi_agent.runs.log import read_log
 from bdpi_agent.runs.opening import open_run
+from bdpi_agent.training.gymnasium_runs import play, posed
 from helpers.runs import changed_task
 
 

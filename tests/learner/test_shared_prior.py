@@ -10,7 +10,7 @@ from bdpi.exploration.tabular.model import TabularModel
 from bdpi.exploration.tabular.shared_prior import SharedPriorModel
 from bdpi.preprocessing.spaces import Spaces
 from bdpi.replay.collector import RolloutCollector
-from bdpi_agent.cli.evaluate import measure
+from bdpi_agent.evaluation.policies import measure
 
 
 class Corridor(gymnasium.Env):

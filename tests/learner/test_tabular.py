@@ -8,7 +8,7 @@ from gymnasium.spaces import Discrete
 import table_sim  # noqa: F401
 from bdpi import BDPI
 from bdpi.replay.collector import RolloutCollector
-from bdpi_agent.cli.evaluate import measure
+from bdpi_agent.evaluation.policies import measure
 from helpers.envs import Spaced
 
 

@@ -10,8 +10,8 @@ from gymnasium.utils.env_checker import check_env
 import table_sim  # noqa: F401
 from bdpi import BDPI
 from bdpi_agent.cli.main import main
-from bdpi_agent.cli.room_scores import play, summarise
-from bdpi_agent.cli.scenes import Scene
+from bdpi_agent.evaluation.room_scores import play, summarise
+from bdpi_agent.evaluation.scenes import Scene
 from table_robot.geometry import Pose
 from table_robot.task.file import SHIPPED, load_task
 from table_robot.task.room_parts import RoomDock

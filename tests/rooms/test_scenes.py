@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bdpi_agent.cli.scenes import on_map, read_scenes
+from bdpi_agent.evaluation.scenes import on_map, read_scenes
 from table_robot.task.file import load_task
 
 CLEAN = """start_x,start_y,start_yaw,dock_x,dock_y,dock_yaw,reference_seconds

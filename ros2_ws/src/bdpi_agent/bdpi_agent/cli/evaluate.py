@@ -1,44 +1,31 @@
 """`bdpi eval`: how well a greedy policy does."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Protocol
+from typing import Any
 
-from bdpi import BDPI
-from bdpi.preprocessing.spaces import Spaces
-from bdpi.replay.collector import Env, mask_reader
-from bdpi.storage import archive, state
-from bdpi_agent.cli import room_scores
-from bdpi_agent.cli.scene_pool import Player, play_all
-from bdpi_agent.cli.scenes import Scene, on_map, read_scenes
-from bdpi_agent.extras import require_extra
+from bdpi.storage import archive
+from bdpi_agent.evaluation import room_scores
+from bdpi_agent.evaluation.policies import greedy, load_policy, measure, run_of
+from bdpi_agent.evaluation.scene_pool import Player, play_all
+from bdpi_agent.evaluation.scenes import Scene, on_map, read_scenes
 from bdpi_agent.options import EvalOptions
-from bdpi_agent.runs.identity import Identity, stored_task
-from bdpi_agent.runs.models import find_model, read_model
+from bdpi_agent.runs.identity import stored_task
+from bdpi_agent.runs.models import find_model
 from bdpi_agent.training.environments import import_modules, make_env
-from table_robot.settings.validation import validate
 from table_robot.task.file import load_task
 from table_robot.task.room import RoomTask
-
-LONGEST_EPISODE = 100_000  # for environments with no time limit
-
-
-class Policy(Protocol):
-    """BDPI, or a baseline."""
-
-    def predict(self, observation: Any, *, deterministic: bool) -> tuple[Any, Any]: ...
 
 
 def evaluate(options: EvalOptions) -> None:
     """Play the episodes and print the result."""
     import_modules(options.modules)
     stored = archive.read(model := find_model(options.model))
-    run = _run_of(stored, model)
+    run = run_of(stored, model)
     for_room = options.scenes or options.map or options.dock or options.hide_map
     if run and run.env_id:
         if options.task or options.random_start or options.slip or options.noise or for_room:
@@ -77,35 +64,6 @@ def evaluate(options: EvalOptions) -> None:
     )
 
 
-def load_policy(model: Path, env: Env) -> tuple[Policy, Env]:
-    """A model's policy, and the environment as that policy sees it."""
-    stored, spaces = archive.read(model), Spaces.of(env.observation_space, env.action_space)
-    if (run := _run_of(stored, model)) and run.peer:
-        require_extra("stable_baselines3", "peers", run.peer.name)
-        from bdpi_agent.research.baselines import models
-
-        env = models.encoded(env)
-        state.for_spaces(stored, spaces, model)
-        models.restore(agent := models.build(run.peer, env, 0), stored)
-        return agent, env
-    read_model(str(model), spaces)  # which is stricter than `load`
-    return BDPI.load(model, env), env
-
-
-def greedy(agent: Policy) -> room_scores.Choose:
-    """The policy's best action. A baseline is not told which ones are allowed."""
-
-    def choose(observation: Any, allowed: Any) -> int:
-        masks = {"action_masks": allowed} if isinstance(agent, BDPI) else {}
-        return int(agent.predict(observation, deterministic=True, **masks)[0])
-
-    return choose
-
-
-def _run_of(stored: archive.Archive, model: Path) -> Identity | None:
-    return validate(Identity, stored.about["run"], model) if "run" in stored.about else None
-
-
 def _measure_room(model: Path, task: RoomTask, options: EvalOptions) -> dict[str, Any]:
     """The sum of a room's episodes, and each one under `scenes`."""
     scenes = [Scene()] * options.episodes
@@ -130,28 +88,3 @@ def _room_player(model: Path, task: RoomTask, options: EvalOptions) -> Iterator[
     with make_env("bdpi/Bedroom-v0", task=task, dock=options.dock, **physics) as env:
         agent, seen = load_policy(model, env)
         yield partial(room_scores.play, seen, greedy(agent))
-
-
-def measure(agent: Policy, env: Env, episodes: int, seed: int) -> dict[str, Any]:
-    """Means over all episodes. `success_rate` is None where the environment names no success."""
-    steps, returns, endings, mask_of = [], [], [], mask_reader(env)
-    choose = greedy(agent)
-    for episode in range(episodes):
-        obs, info = env.reset(seed=None if episode else seed)
-        rewards: list[float] = []
-        over = False
-        while not over and len(rewards) < LONGEST_EPISODE:
-            obs, reward, terminated, truncated, info = env.step(choose(obs, mask_of(info)))
-            rewards.append(float(reward))
-            over = terminated or truncated
-        steps.append(len(rewards))
-        returns.append(sum(rewards))
-        endings.append(info)
-    judged = any("is_success" in info for info in endings)
-    return {
-        "episodes": episodes,
-        "success_rate": fmean(bool(info.get("is_success")) for info in endings) if judged else None,
-        "mean_steps": fmean(steps),
-        "mean_return": fmean(returns),
-        "outcomes": Counter(str(info["outcome"]) for info in endings if "outcome" in info),
-    }

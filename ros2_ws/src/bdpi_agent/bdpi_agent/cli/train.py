@@ -1,27 +1,22 @@
 """`bdpi train`: learning a Gymnasium environment into a run folder, without ROS."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from pydantic import TypeAdapter
 
-from bdpi.replay.collector import Env, RolloutCollector
 from bdpi.storage import archive
 from bdpi_agent.bringup.plan import task_for
 from bdpi_agent.cli.train_offline import train_offline
 from bdpi_agent.options import TrainOptions
 from bdpi_agent.runs import layout
 from bdpi_agent.runs.env_arguments import Arguments
-from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.opening import open_run
-from bdpi_agent.runs.run import Run
-from bdpi_agent.training.environments import DOCKING, import_modules, make_env, outcome_of
+from bdpi_agent.training.environments import DOCKING, import_modules
+from bdpi_agent.training.gymnasium_runs import play, posed
 from bdpi_agent.training.progress import Progress
-from bdpi_agent.training.trainers import LockStep
 from table_robot.process.exits import StopRequest
-from table_robot.task.file import Task, load_task
+from table_robot.task.file import load_task
 from table_robot.task.room import RoomTask
 
 
@@ -62,28 +57,3 @@ def _room_to_simulate(options: TrainOptions) -> RoomTask | None:
     if own and not archive.read(Path(own).parent).about.get("run", {}).get("rooms"):
         return None
     return task if isinstance(task := load_task(named), RoomTask) else None
-
-
-@contextmanager
-def posed(
-    env_id: str, task: Task | str | None, arguments: dict[str, Any]
-) -> Iterator[tuple[Env, Problem]]:
-    """An environment, and what it asks a run to learn."""
-    if "task" in arguments and env_id.startswith(DOCKING):
-        raise ValueError("the task is an option of its own, not an argument of the environment")
-    if task and not env_id.startswith(DOCKING):
-        raise ValueError(f"{env_id} is no docking environment, so it takes no task")
-    with make_env(env_id, **arguments, **({"task": task} if task else {})) as env:
-        docks = env.get_wrapper_attr("task") if env_id.startswith(DOCKING) else None
-        spaces = env.observation_space, env.action_space
-        yield env, Problem(*spaces, docks, "" if docks else env_id, arguments)
-
-
-def play(run: Run, env: Env, goes_on: Callable[[], bool]) -> None:
-    """Step, record and update, for as long as `goes_on` says so."""
-    collector, trainer = RolloutCollector(env, run.identity.seed + run.steps), LockStep(run)
-    while goes_on():
-        step = collector.step(run.learner.act)
-        outcome, pose, room = outcome_of(step, collector.info, bool(run.task))
-        run.record(step, outcome, run.chooser, pose, room=room)
-        trainer.on_steps(1)

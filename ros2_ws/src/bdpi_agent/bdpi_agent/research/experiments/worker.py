@@ -13,7 +13,6 @@ from typing import Any
 
 from bdpi.config import configure, preset_for
 from bdpi_agent.bringup.children import spawn
-from bdpi_agent.cli.train import play, posed
 from bdpi_agent.options import RunOptions
 from bdpi_agent.research.experiments.results import ERRORS, Result, write_result
 from bdpi_agent.research.experiments.spec import Job
@@ -21,6 +20,7 @@ from bdpi_agent.runs.episodes import first_meeting, read_csv
 from bdpi_agent.runs.journal import Journal
 from bdpi_agent.runs.opening import open_run
 from bdpi_agent.training.environments import import_modules
+from bdpi_agent.training.gymnasium_runs import play, posed
 from table_robot.process.exits import StopRequest, exit_status
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")

@@ -12,8 +12,8 @@ import numpy as np
 from rich.console import Console
 from rich.progress import Progress
 
-from bdpi_agent.cli.room_scores import Record
-from bdpi_agent.cli.scenes import Scene
+from bdpi_agent.evaluation.room_scores import Record
+from bdpi_agent.evaluation.scenes import Scene
 
 Player = Callable[[Scene, int], Record]  # from a scene and its seed
 Opener = Callable[[], AbstractContextManager[Player]]  # which can be pickled

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bdpi.replay.collector import Env, mask_reader
-from bdpi_agent.cli.scenes import Scene
+from bdpi_agent.evaluation.scenes import Scene
 
 Choose = Callable[[Any, Any], int]  # from an observation and the allowed actions
 Record = dict[str, Any]

@@ -1,0 +1,1 @@
+"""Measuring a greedy policy: in an environment, or on the scenes of a room."""
