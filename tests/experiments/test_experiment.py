@@ -99,7 +99,7 @@ def test_an_interrupted_experiment_goes_on_with_its_peers_too(processes, tmp_pat
     assert json.loads(capsys.readouterr().out)["mean_steps"] >= 8
     assert main(["report", str(runs[1])]) == 0
     assert main(["export", str(runs[1])]) == 2
-    assert "Stable-Baselines3" in capsys.readouterr().err
+    assert "of a baseline" in capsys.readouterr().err
 
 
 def test_a_run_that_crashes_does_not_sink_the_rest(processes, tmp_path):

@@ -69,7 +69,7 @@ def from_model(
 ) -> Learner:
     """A learner with the archive's networks and scaling, and no experience."""
     if "config" not in archive.about:
-        raise ValueError("this is a checkpoint of Stable-Baselines3, not a BDPI model")
+        raise ValueError("this is a checkpoint of a baseline, not a BDPI model")
     stored = Config.model_validate(archive.about["config"])
     config, spaces = configure(stored, **settings), stored_spaces(archive)
     for name in FIXED_BY_WEIGHTS:

@@ -1,8 +1,8 @@
-"""The baselines' settings, under the names and with the defaults of Stable-Baselines3."""
+"""The baselines' settings, with the defaults of the libraries that they are known from."""
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from table_robot.settings.validation import Strict
 
@@ -43,5 +43,32 @@ class PPOSettings(_Common):
     ent_coef: float = Field(0.0, ge=0)
 
 
-BASELINES: dict[str, type[DQNSettings | PPOSettings]] = {"dqn": DQNSettings, "ppo": PPOSettings}
-Baseline = Annotated[DQNSettings | PPOSettings, Field(discriminator="name")]
+class ACERSettings(_Common):
+    """As in OpenAI Baselines, but at a constant rate, which does not depend on a run's length."""
+
+    name: Literal["acer"] = "acer"
+    learning_rate: Share = 7e-4
+    n_steps: Count = 20
+    q_coef: float = Field(0.5, ge=0)
+    ent_coef: float = Field(0.01, ge=0)
+    max_grad_norm: float = Field(10.0, gt=0)
+    buffer_size: Count = 50_000
+    replay_ratio: float = Field(4.0, ge=0, le=1000)
+    replay_start: int = Field(10_000, ge=0)
+    c: float = Field(10.0, gt=0)
+    alpha: Share = 0.99
+    delta: float = Field(1.0, ge=0)
+
+    @model_validator(mode="after")
+    def _holds_a_rollout(self) -> "ACERSettings":
+        if self.buffer_size < self.n_steps:
+            raise ValueError("buffer_size must be at least n_steps")
+        return self
+
+
+Baseline = Annotated[DQNSettings | PPOSettings | ACERSettings, Field(discriminator="name")]
+BASELINES: dict[str, type[Baseline]] = {
+    "dqn": DQNSettings,
+    "ppo": PPOSettings,
+    "acer": ACERSettings,
+}

@@ -36,7 +36,7 @@ def hold_learner(
     with hold(options.run_dir, problem, begin) as held:
         folder, identity = held.folder, held.identity
         if not identity.learner:
-            raise ValueError(f"{folder} is a run of Stable-Baselines3, not of BDPI")
+            raise ValueError(f"{folder} is a run of a baseline, not of BDPI")
         if bool(identity.rooms) != bool(rooms):
             kind = "in simulated rooms" if identity.rooms else "with a robot's experience"
             raise ValueError(f"{folder} is a run {kind}: give it as the model of a new run")

@@ -1,1 +1,1 @@
-"""PPO and DQN from Stable-Baselines3, learning into the same run folders as BDPI."""
+"""PPO and DQN from Stable-Baselines3, and ACER, learning into the same run folders as BDPI."""

@@ -1,4 +1,4 @@
-"""A baseline's run: Stable-Baselines3 drives the environment, and every step is journalled."""
+"""A baseline's run: its model drives the environment, and every step is journalled."""
 
 import uuid
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from bdpi.networks.base import Array
 from bdpi.replay.collector import Env, RolloutCollector
 from bdpi.storage.archive import Archive
 from bdpi_agent.research.baselines import models
+from bdpi_agent.research.baselines.acer import ACER
 from bdpi_agent.runs.baseline_settings import Baseline
 from bdpi_agent.runs.folders import Beginning, Problem, hold, require_settings
 from bdpi_agent.runs.identity import Identity
@@ -38,7 +39,7 @@ class _Journalled(gymnasium.Wrapper[Any, Any, Any, Any]):
 
 
 class BaselineRun(Journal):
-    """On resuming, DQN's buffer is refilled from the log, and PPO begins a new rollout."""
+    """On resuming, a replay buffer is refilled from the log, and a new rollout begins."""
 
     def __init__(self, run_dir: str, env: Env, problem: Problem, peer: Baseline, seed: int) -> None:
         self._spaces, arguments = problem.spaces, problem.env_arguments or {}
@@ -57,7 +58,6 @@ class BaselineRun(Journal):
             self.cleanup.push(held.lock.pop_all())
         if self.steps:
             self.model.set_random_seed((seed + self.steps) % 2**32)
-            self.model.num_timesteps = self.steps
 
     def play(self, goes_on: Callable[[], bool]) -> None:
         """Learn for as long as `goes_on` says so."""
@@ -66,10 +66,17 @@ class BaselineRun(Journal):
             self.maintain()
             return goes_on()
 
-        if goes_on():
+        if not goes_on():
+            return
+        if isinstance(self.model, ACER):
+            self.model.play(after_step)
+        else:
+            self.model.num_timesteps = self.steps
             self.model.learn(models.HORIZON, after_step, reset_num_timesteps=False)
 
     def _recall(self, records: Array) -> None:
+        if isinstance(self.model, ACER):
+            self.model.replay.refill(records)
         if not isinstance(self.model, DQN) or not (buffer := self.model.replay_buffer):
             return
         for step in records:
@@ -80,7 +87,7 @@ class BaselineRun(Journal):
             buffer.add(seen[0], seen[1], np.array(step["action"]), step["reward"], done, [{}])
 
     def _take(self, record: Array) -> None:
-        """Stable-Baselines3 gets the step from the environment."""
+        """The model gets the step from the environment."""
 
     def _snapshot(self) -> Archive:
         return models.capture(self.model, self._spaces, self.steps)

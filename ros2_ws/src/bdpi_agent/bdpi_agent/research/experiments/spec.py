@@ -34,7 +34,8 @@ class Algorithm(Strict):
     """One entry of `algorithms`."""
 
     use: str | None = Field(
-        None, description="A preset, `ppo` or `dqn`. By default, the entry's own name says which."
+        None,
+        description="A preset, `ppo`, `dqn` or `acer`. By default, the entry's name says which.",
     )
     set: dict[str, Any] = Field({}, description="The settings to change.")
     seeds: Seeds | None = Field(None, description="The number of seeds, for this algorithm alone.")
