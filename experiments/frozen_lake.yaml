@@ -15,3 +15,4 @@ algorithms:
   ppo:
     set: {net_arch: [100], learning_rate: 1e-3, ent_coef: 0.01, n_epochs: 4, n_steps: 500, batch_size: 500}
   dqn:
+  acer:
