@@ -11,10 +11,10 @@ from scipy.optimize import minimize
 from bdpi.preprocessing.spaces import Spaces
 from bdpi.storage import archive
 from bdpi_agent.cli.main import main
-from bdpi_agent.cli.train import posed
 from bdpi_agent.research.baselines import acer, models
 from bdpi_agent.research.baselines.run import BaselineRun
 from bdpi_agent.runs.baseline_settings import ACERSettings
+from bdpi_agent.training.gymnasium_runs import posed
 from helpers.runs import logged
 
 TWO = gymnasium.spaces.Discrete(2)

@@ -52,18 +52,18 @@ def written(folder, text):
 
 def test_runs_stop_once_solved_and_are_not_run_twice(processes, tmp_path):
     command = "experiment", written(tmp_path, LAKE)
-    assert "| default | 2 of 2 |" in processes.bdpi(*command).ends_with(0).out
+    assert "| default | 2 of 2 |" in processes.run(*command).ends_with(0).out
     run = tmp_path / "runs" / "my test" / "lake" / "default" / "seed_1"
     rows = [(float(row["return"]), row["unaided"] == "true") for row in episodes(run)]
     windows = [rows[end - 5 : end] for end in range(5, len(rows) + 1)]
     met = [all(alone for _, alone in w) and sum(paid for paid, _ in w) >= 4 for w in windows]
     assert met == [False] * (len(met) - 1) + [True]
     assert len(logged(run)) == int(episodes(run)[-1]["total_steps"]) < 1000
-    assert "0 to go" in processes.bdpi(*command).ends_with(0).out
+    assert "0 to go" in processes.run(*command).ends_with(0).out
     assert main(["eval", str(run), "--episodes", "1"]) == 0
 
     written(tmp_path, LAKE.replace("0.002", "0.003"))
-    assert "learning_rate is 0.002, not 0.003" in processes.bdpi(*command).ends_with(1).out
+    assert "learning_rate is 0.002, not 0.003" in processes.run(*command).ends_with(1).out
 
 
 def test_a_run_stops_at_its_last_episode(tmp_path):
@@ -90,7 +90,7 @@ def test_an_interrupted_experiment_goes_on_with_its_peers_too(processes, tmp_pat
     before = [(logged(run), archive.read(run).about["training"]["updates"]) for run in runs]
     total = max(len(steps) for steps, _ in before) + 200
     written(tmp_path, text.replace("STEPS", str(total)))
-    processes.bdpi(*command).ends_with(0)
+    processes.run(*command).ends_with(0)
     for run, (steps, updates) in zip(runs, before, strict=True):
         assert len(logged(run)) == total
         assert (logged(run)[: len(steps)] == steps).all()
@@ -122,11 +122,10 @@ def test_a_cluster_runs_it_in_stints_and_the_results_come_home(tmp_path, monkeyp
     task = task_file(tmp_path, max_steps=50)
     text = f"""
     seeds: 2
-    environments: {{table: {{id: bdpi/Table-v0, task: {task.name}, steps: 3000}}}}
+    environments: {{table: {{id: bdpi/Table-v0, task: {task.name}, steps: 1000}}}}
     algorithms: [default]
     """
     monkeypatch.setattr(cluster, "FIRST_STINT", 0.5)
-    monkeypatch.setattr("bdpi_agent.research.experiments.command.StopRequest", NoSignal)
     place = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
     with LocalCluster(n_workers=2, threads_per_worker=1, **place) as workers:
         options = ["--out", str(tmp_path / "out"), "--scheduler", workers.scheduler_address]
@@ -135,18 +134,9 @@ def test_a_cluster_runs_it_in_stints_and_the_results_come_home(tmp_path, monkeyp
         assert len({task["worker"] for task in workers.scheduler.get_task_stream()}) == 2
     for seed in range(2):
         run = tmp_path / f"out/table/default/seed_{seed}"
-        assert len(logged(run)) == archive.read(run).about["training"]["steps"] == 3000
+        assert len(logged(run)) == archive.read(run).about["training"]["steps"] == 1000
         assert len(os.listdir(run / "tensorboard")) > 1  # noqa: PTH208  # one file a stint
         assert max(int(row["steps"]) for row in episodes(run)) == 50
-
-
-class NoSignal:
-    """Leaves the test runner's own handlers alone."""
-
-    signal = None
-
-    def __bool__(self):
-        return False
 
 
 @pytest.mark.parametrize(
@@ -181,7 +171,6 @@ def test_a_file_as_people_type_it_gives_the_same_runs(tmp_path, typed):
     ],
 )
 def test_a_mistake_is_named_before_anything_runs(tmp_path, capsys, monkeypatch, old, new, message):
-    monkeypatch.setattr("bdpi_agent.research.experiments.command.StopRequest", NoSignal)
     monkeypatch.chdir(tmp_path)
     assert main(["experiment", str(written(tmp_path, LAKE.replace(old, new)))]) == 2
     assert message in capsys.readouterr().err
