@@ -72,6 +72,17 @@ def test_furniture_is_solid():
         assert base.read().pose.x == pytest.approx(0.9 - 0.74, abs=0.005)
 
 
+def test_far_boxes_cost_no_bodies_but_are_seen_and_are_solid_when_reached():
+    row = tuple(Box(x=5 * number, y=0, length=0.2, width=2) for number in range(1, 101))
+    with closing(SimulatedBase(bare(obstacles=row, scanner=Scanner(noise=0, dropout=0)))) as base:
+        assert base.bullet.getNumBodies() == 2  # the floor and the robot
+        assert base.take_scans()[-1].scan.ranges[0] == pytest.approx(4.9)
+        for x in (502.5, 7.5, 502.5):
+            poses = drive(base, Pose(x, 0.0, math.pi), 0.3, 0.0, 7)
+            assert base.contacts == 1 and base.bullet.getNumBodies() == 3
+            assert poses[-1].x == pytest.approx(x - 2.4 + 0.74, abs=0.01)
+
+
 @pytest.mark.parametrize(("speed", "contacts"), [(0.04, 0), (0.09, 1)])
 def test_a_charger_may_be_touched_slowly_and_then_gives_its_signal(speed, contacts):
     task = load_task("charger")

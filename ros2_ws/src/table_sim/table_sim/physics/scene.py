@@ -32,6 +32,7 @@ class Scene:
     def __init__(self, bullet: Bullet) -> None:
         self._bullet = bullet
         self.walls: list[int] = []
+        self._shapes: dict[object, tuple[int, int]] = {}  # reused, as they outlive their bodies
 
     def add_obstacle(self, at: Pose, length: float, width: float, height: float = 1.0) -> int:
         """Stand a box on the surface. Touching it counts as a crash, like touching a wall."""
@@ -71,8 +72,12 @@ class Scene:
         self, at: Pose, size: tuple[float, ...], top: float, colour: Colour, solid: bool = True
     ) -> int:
         bullet, half = self._bullet, [length / 2 for length in size]
-        look = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=half, rgbaColor=(*colour, 1))
-        shape = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half) if solid else -1
+        if (kind := (size, colour, solid)) not in self._shapes:
+            self._shapes[kind] = (
+                bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half) if solid else -1,
+                bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=half, rgbaColor=(*colour, 1)),
+            )
+        shape, look = self._shapes[kind]
         position, heading = (
             (at.x, at.y, top - half[2]),
             bullet.getQuaternionFromEuler((0, 0, at.yaw)),
