@@ -15,8 +15,8 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -41,8 +41,9 @@ occupied_thresh: 0.65
 free_thresh: 0.196
 """
 BAY, CELLS = 4, 80  # the side of a hall's bay, in m and in cells
-SERVING = "sim --task charger --serve --run-dir serving"
-REHEARSAL = "rehearse --base turtlebot3 --task charger"
+OWN = "--namespace benchmark"  # so that no other robot is asked to move
+SERVING = f"sim --task charger --serve --run-dir serving {OWN}"
+REHEARSAL = "rehearse --base turtlebot3"
 
 
 class Row(NamedTuple):
@@ -60,7 +61,8 @@ def rows(size: int) -> dict[str, Row]:
     sim, experiment = f"sim --steps {steps} --run-dir sim", "experiment lake.yaml"
     room = f"sim --task bedroom --steps {room_steps} --run-dir room"
     chair, replay = "eval wheelchair_lidar", "--speed 1e6 --delay 0"
-    started = "teach spot"  # which waits until the robot serves
+    dock = f"dock charger {OWN}"
+    started = f"teach spot {OWN}"  # which waits until the robot serves
     return {
         "--help": Row("--help", grows=False),
         "sim, 2,000 steps": Row(sim),
@@ -88,11 +90,10 @@ def rows(size: int) -> dict[str, Row]:
         "eval, in a room of 1,600 m²": Row(f"{chair} --task area.yaml --episodes 3"),
         "eval, in a room with 100 docks": Row(f"{chair} --task docks.yaml --episodes 3"),
         "eval, in a room with 100 boxes": Row(f"{chair} --task boxes.yaml --episodes 3"),
-        "eval, in a room with 30 docks and boxes": Row(f"{chair} --task both.yaml --episodes 3"),
-        "dock, unpaced": Row("dock charger", started, SERVING, grows=False),
-        "teach": Row("teach charger", "dock charger", SERVING, grows=False),
-        "undock, unpaced": Row("undock", "dock charger", SERVING, grows=False),
-        "doctor": Row("doctor --base turtlebot3 --task charger", beside=REHEARSAL, grows=False),
+        "dock, unpaced": Row(dock, started, SERVING, grows=False),
+        "teach": Row(f"teach charger {OWN}", dock, SERVING, grows=False),
+        "undock, unpaced": Row(f"undock {OWN}", dock, SERVING, grows=False),
+        "doctor": Row("doctor --base turtlebot3", beside=REHEARSAL, grows=False),
     }
 
 
@@ -124,7 +125,6 @@ def write_inputs(folder: Path, size: int) -> None:
     write_hall(folder / "area.yaml", 100 * size)
     write_hall(folder / "docks.yaml", 100, docks=100 * size)
     write_hall(folder / "boxes.yaml", 100, boxes=100 * size)
-    write_hall(folder / "both.yaml", 100, docks=30 * size, boxes=30 * size)
     places = [(BAY * (1 + n % 8) + 2, BAY * (1 + n // 8) + 2) for n in range(3 * size)]
     scenes = "".join(f"{x - 1.5},{y - 0.5},1,{x},{y},0\n" for x, y in places)
     (folder / "scenes.csv").write_text(
@@ -132,12 +132,25 @@ def write_inputs(folder: Path, size: int) -> None:
     )
 
 
+def start(words: str, folder: str, output: int) -> subprocess.Popen[str]:
+    """With a state folder of its own, so that nobody's taught docks are read or changed."""
+    return subprocess.Popen(
+        [*BDPI, *words.split()],
+        cwd=folder,
+        env=os.environ | {"XDG_STATE_HOME": folder, "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"},
+        stdout=output,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
 def run(words: str, folder: str) -> tuple[float, float]:
     """Seconds of wall time and of processor time."""
     began, used = time.monotonic(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run([*BDPI, *words.split()], cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(f"bdpi {words} failed:\n{done.stdout}{done.stderr}")
+    with start(words, folder, subprocess.PIPE) as command:
+        said, _ = command.communicate()
+    if command.returncode:
+        raise SystemExit(f"bdpi {words} failed:\n{said}")
     return time.monotonic() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
 
 
@@ -146,32 +159,27 @@ def running(words: str, folder: str) -> Iterator[None]:
     if not words:
         yield
         return
-    with subprocess.Popen([*BDPI, *words.split()], cwd=folder, stdout=subprocess.DEVNULL) as robot:
+    with start(words, folder, subprocess.DEVNULL) as robot:
         try:
             yield
         finally:
             robot.send_signal(signal.SIGINT)
 
 
-def seconds(size: int, chosen: list[str]) -> dict[str, tuple[float, float]]:
-    """Of the chosen rows. What they need runs first, untimed."""
-    wanted = {
-        name: row
-        for name, row in rows(size).items()
-        if (row.grows or size == 1) and any(word in name for word in chosen)
-    }
-    times, done = {}, set[str]()
+def seconds(size: int, names: list[str]) -> Generator[tuple[float, float], None, None]:
+    """Of each of these rows in turn. What they need runs first, untimed."""
+    done = set[str]()
     with tempfile.TemporaryDirectory() as folder:
         write_inputs(Path(folder), size)
-        os.environ["XDG_STATE_HOME"] = folder  # so that nobody's own docks are read or changed
-        for robot, group in groupby(wanted.items(), key=lambda item: item[1].beside):
+        for robot, group in groupby(
+            (rows(size)[name] for name in names), key=lambda row: row.beside
+        ):
             with running(robot, folder):
-                for name, row in group:
+                for row in group:
                     if row.after and row.after not in done:
                         run(row.after, folder)
-                    times[name] = run(row.words, folder)
                     done |= {row.after, row.words}
-    return times
+                    yield run(row.words, folder)
 
 
 if __name__ == "__main__":
@@ -179,12 +187,15 @@ if __name__ == "__main__":
     parser.add_argument("words", nargs="*", default=[""])
     parser.add_argument("--warm", action="store_true", help="the kernels are compiled already")
     given = parser.parse_args()
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    chosen = {
+        name: row for name, row in rows(1).items() if any(word in name for word in given.words)
+    }
     if not given.warm:
-        seconds(1, given.words)
-    small, large = seconds(1, given.words), seconds(10, given.words)
+        list(seconds(1, list(chosen)))
     print("| Command and input | Wall | Processor | Ten times as much: wall | Processor |")
     print("|---|---|---|---|---|")
-    for name, took in small.items():
-        cells = [f"{each:.2f}" for each in took + large.get(name, ())]
-        print("|", " | ".join([name, *cells, "", ""][:5]), "|")
+    growing = [name for name, row in chosen.items() if row.grows]
+    with closing(seconds(1, list(chosen))) as small, closing(seconds(10, growing)) as large:
+        for name, took in zip(chosen, small, strict=True):
+            cells = [f"{each:.2f}" for each in (*took, *(next(large) if name in growing else ()))]
+            print("|", " | ".join([name, *cells, "", ""][:5]), "|", flush=True)
