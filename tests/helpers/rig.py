@@ -18,7 +18,16 @@ LONG_STEP = [{"name": "left", "turn": 0.1}, {"name": "on", "forward": 1.0}]
 class Rig:
     """Its one forward step takes seconds, so that a fault always meets a moving robot."""
 
-    def __init__(self, processes, probe, base="turtlebot3", lines="", start=None, **options):
+    def __init__(
+        self,
+        processes,
+        probe,
+        base="turtlebot3",
+        lines="",
+        start=None,
+        hold_deadman=False,
+        **options,
+    ):
         self.probe, folder = probe, processes.folder
         self.profile = folder / "base.yaml"
         port = f"port: {folder / 'port'}\n" if base == "whill" else ""
@@ -37,6 +46,7 @@ class Rig:
             "rehearsal",
             "rehearsal",
             latency=0.0,
+            hold_deadman=hold_deadman,
             **self._common,
             **({"port": folder / "port"} if port else {}),
         )
@@ -46,7 +56,7 @@ class Rig:
             probe.watch(DiagnosticArray, "/diagnostics"),
         )
         self.held = True
-        if base == "whill":
+        if base == "whill" and not hold_deadman:
             deadman = probe.node.create_publisher(Bool, "/robot/deadman", messages.RELIABLE)
             probe.repeat(deadman, lambda: Bool(data=True) if self.held else None)
         self._start = start

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -135,7 +136,7 @@ def records():
 
 @pytest.mark.parametrize("base", ["turtlebot3", "whill"])
 def test_the_command_stops_the_base_when_driver_and_watchdog_are_killed(processes, probe, base):
-    rig = Rig(processes, probe, base, start=lambda *options: processes.bdpi("driver", *options))
+    rig = Rig(processes, probe, base, start=partial(processes.bdpi, "driver"), hold_deadman=True)
     rig.drive()
     rig.seconds_to_stop(rig.kill_driver_and_watchdog)
     assert "killed by SIGKILL" in rig.driver.ends_with(1).err

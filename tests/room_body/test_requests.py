@@ -8,6 +8,7 @@ from helpers.room_rig import ALONG_THE_BEDROOM, BEFORE_CHARGER, BEFORE_DESK, Roo
 from table_robot.bases.base import Fault
 from table_robot.control import serving
 from table_robot.control.serving import TRIES, DockServer
+from table_robot.task.file import load_task
 from table_robot.task.room_parts import RoomDock
 
 
@@ -97,12 +98,32 @@ def test_what_cannot_be_done_is_refused_without_moving():
     server = rig.server
     assert rig.finish(server.dock("sofa")) == "unknown_dock"
     assert "desk, bed, hall" in server.request.detail
-    assert rig.finish(server.dock("hall")) == "too_far"
+    assert rig.finish(server.dock("hall", staging_seconds=0)) == "too_far"
     assert rig.finish(server.dock("", RoomDock(x=0.5, y=3, yaw=0))) == "bad_request"  # on the bed
     assert not rig.finish(server.undock()) and server.request.detail == "not at a dock"
     rig.body.halt(Fault("disarmed", "on request"))
     assert server.dock("bed").error == "stopped"
     assert not rig.results and set(rig.sent) <= {(0.0, 0.0)}
+
+
+def test_a_dock_beyond_its_routes_is_reached_by_way_of_a_staging_pose():
+    rig = Served("bedroom", ALONG_THE_BEDROOM)
+    request = rig.server.dock("hall")
+    rig.until(lambda: request.phase == "staging" and rig.speed > 0.1)
+    assert not rig.finish(request) and request.tries == 1
+    assert rig.outcomes == ["arrived", "docked"] and rig.task.docks["hall"].holds(rig.pose)
+
+
+def test_staging_ends_with_its_time():
+    rig = Served("bedroom", ALONG_THE_BEDROOM)
+    request = rig.server.dock("hall", staging_seconds=1)
+    assert rig.finish(request) == "blocked" and not request.tries and rig.distance_to("hall") > 5
+
+
+def test_a_dock_too_far_for_one_staging_pose_is_refused_without_moving():
+    rig = Served(load_task("charger").model_copy(update={"map": None}))
+    assert rig.finish(rig.server.dock("", RoomDock(x=10, y=2, yaw=0))) == "too_far"
+    assert not rig.results
 
 
 def test_it_docks_at_a_pose_that_comes_with_the_request():

@@ -139,6 +139,15 @@ def test_for_a_far_dock_it_undocks_has_nav2_drive_and_then_docks(robot):
     assert robot.finish(status).succeeded and FAR.holds(robot.pose) and status.tries == 1
 
 
+def test_without_nav2_the_robot_stages_by_itself_if_the_goal_allows_it(robot):
+    robot.nav2.available, pose = False, Pose(robot.pose.x + 4.5, robot.pose.y, 0.0)
+    robot.database.types["only"] = DockType(plugin="SimpleNonChargingDock")
+    assert robot.finish(robot.actions.dock(DockGoal(pose, may_stage=False))).error == Error.TOO_FAR
+    robot.status = robot.actions.dock(DockGoal(pose))
+    robot.until(lambda: robot.speed > 0.05)
+    assert robot.states[-1] == "NAV_TO_STAGING_POSE" and not robot.nav2.pose
+
+
 @pytest.mark.parametrize(
     ("act", "error"),
     [

@@ -186,4 +186,7 @@ class RehearsalOptions(BaseOptions):
     clock_offset: float = option(
         0.0, "Sets the base's clock this many seconds ahead of the computer's.", ge=-1e8, le=1e8
     )
+    hold_deadman: bool = option(
+        False, "Holds the dead-man of the rehearsed base, in place of a person with a gamepad."
+    )
     gui: bool = same_as(SimulatorOptions, "gui")

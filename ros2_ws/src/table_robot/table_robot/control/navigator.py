@@ -9,7 +9,7 @@ import numpy as np
 from table_robot.bases.base import LaserScan
 from table_robot.control.velocities import Velocity
 from table_robot.geometry import Pose
-from table_robot.navigation import costmap, drift, observation, route
+from table_robot.navigation import costmap, drift, observation, route, staging
 from table_robot.navigation.follower import follow
 from table_robot.navigation.kernels import FAR, Array, Pair, Triple
 from table_robot.navigation.lattice import Field, no_route
@@ -215,6 +215,10 @@ class Navigator:
         found = route.way_out(*self._planner.survey, 3 * self.task.clearance, distance)
         back = distance if self._goal.charger_from < 0 else -distance
         return self._dock.pose.then(Pose(*(found or (back, 0.0, 0.0))))
+
+    def staging_pose(self, dock: RoomDock, start: Pose) -> Pose | None:
+        """Where to drive first, for a dock that has no route from `start`. It takes a while."""
+        return staging.staging_pose(self.task, self._robot, dock, start)
 
     @property
     def _field(self) -> Field:

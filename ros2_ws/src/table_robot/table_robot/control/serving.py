@@ -9,6 +9,7 @@ from table_robot.control.goals import Goal
 from table_robot.control.leaving import Leaving
 from table_robot.control.parking import Parking
 from table_robot.control.room_body import RoomBody
+from table_robot.geometry import Pose
 from table_robot.protocol.requests import Error, Request
 from table_robot.task.file import Outcome
 from table_robot.task.fit import misfit
@@ -52,9 +53,16 @@ class DockServer(Leaving):
         return dock.name if dock else None
 
     def dock(
-        self, name: str, place: RoomDock | None = None, max_seconds: float | None = None
+        self,
+        name: str,
+        place: RoomDock | None = None,
+        max_seconds: float | None = None,
+        staging_seconds: float = math.inf,
     ) -> Request:
-        """Dock at one of the task's docks or, under any name, at `place`."""
+        """Dock at one of the task's docks or, under any name, at `place`.
+
+        From beyond the dock's routes, it drives nearer first, for at most `staging_seconds`.
+        """
         request, docks = self._begin(name, max_seconds), self.body.task.docks
         if not place and name not in docks:
             known = ", ".join(docks) or "none"
@@ -64,7 +72,7 @@ class DockServer(Leaving):
         else:
             self._goal = Goal(name or "dock", place or docks[name], patience=PATIENCE)
             self._parking.asked = self._goal
-            self._script = self._dock(request)
+            self._script = self._dock(request, staging_seconds)
         self.watch()
         return request
 
@@ -121,7 +129,7 @@ class DockServer(Leaving):
             self.body.abandon(at_once)
             self._script = None
 
-    def _dock(self, request: Request) -> Script[None]:
+    def _dock(self, request: Request, staging_seconds: float) -> Script[None]:
         assert self._goal
         has_route = yield from self._plan(self._goal)
         if not self._is_clear_of(self._goal) and self.body.motion.doubt:
@@ -129,12 +137,15 @@ class DockServer(Leaving):
         named = self.body.task.docks.get(self._goal.name) == self._goal.place
         if self._parking.is_in(self._goal) or (named and self.docked == self._goal.name):
             return self._end(None, f"already docked at {self._goal.name}")
-        if not has_route:
+        if not (has_route or (staging_seconds and (yield from self._staging_pose(self._goal)))):
             return self._refuse(self._goal)
         if other := self._parking.dock:
             request.phase = "leaving"
             if not (yield from self._leave(other)):
                 return self._end(Error.BLOCKED, f"the way out of {other.name} is not free")
+        # Leaving a dock may have taken the robot past the end of the routes, too.
+        if not ((yield from self._stage(request, self._goal, staging_seconds)) or has_route):
+            return self._end(Error.BLOCKED, f"the robot did not get near {self._goal.name}")
         while True:
             request.tries, request.phase = request.tries + 1, "docking"
             while (episode := (yield from self._play(self._goal))).outcome is Outcome.ABORTED:
@@ -150,6 +161,23 @@ class DockServer(Leaving):
                 detail = f"{FAILURES[episode.error]} in {TRIES} tries" + (doubt and f": {doubt}")
                 stuck = "" if is_clear else "; it could not drive clear of the dock"
                 return self._end(episode.error, detail + stuck)
+
+    def _staging_pose(self, dock: Goal) -> Script[Pose | None]:
+        navigator, start = self.body.navigator, self.body.read().pose
+        return (yield from self._compute(lambda: navigator.staging_pose(dock.place, start)))
+
+    def _stage(self, request: Request, dock: Goal, seconds: float) -> Script[bool]:
+        """Whether the dock has a route, once the path follower has driven nearer if need be."""
+        steps, drives = seconds / self.body.task.velocities.period, 0
+        while not (yield from self._plan(dock)):
+            if drives >= TRIES or steps < 1 or not (pose := (yield from self._staging_pose(dock))):
+                return False
+            request.phase, goal = "staging", self._return_to(pose)
+            goal = goal._replace(max_steps=int(min(steps, goal.max_steps or steps)))
+            episode = yield from self._play(goal)
+            steps -= len(episode.poses)
+            drives += episode.outcome is not Outcome.ABORTED
+        return True
 
     def _refuse(self, dock: Goal) -> None:
         if self._distance_to(dock) > FAR:

@@ -70,7 +70,7 @@ class DockActions:
         return bool(goal and goal.place.charger and goal.place.holds(self._body.read().pose))
 
     def dock(self, goal: DockGoal) -> Request:
-        """Dock, after Nav2 has brought the robot near if need be."""
+        """Dock, after Nav2, or else the path follower, has brought the robot near if need be."""
         return self._begin(self._dock(goal))
 
     def undock(self, dock_type: str = "", max_seconds: float = 0.0) -> Request:
@@ -143,7 +143,10 @@ class DockActions:
         else:
             name, kind = "", database.type_named(goal.dock_type)
             place = database.dock_at(goal.dock, goal.dock_type, task)
-        last = yield from self._approach(name, place, kind)
+        by_itself = goal.may_stage and not (self._navigation and self._navigation.available)
+        last = yield from self._approach(
+            name, place, kind, goal.staging_seconds if by_itself else 0
+        )
         if place and not last.tries and last.error in (Error.TOO_FAR, Error.BLOCKED):
             last.error = Error.TOO_FAR.value  # to Nav2, both are a failure to stage
             if goal.may_stage:
@@ -153,8 +156,10 @@ class DockActions:
                     return (yield from self._approach(name, place, kind))
         return last
 
-    def _approach(self, name: str, place: RoomDock | None, kind: DockType | None) -> Script:
-        part = self._server.dock(name, None if name else place)
+    def _approach(
+        self, name: str, place: RoomDock | None, kind: DockType | None, staging_seconds: float = 0
+    ) -> Script:
+        part = self._server.dock(name, None if name else place, staging_seconds=staging_seconds)
         if place:
             self.follower.follow(part, place, kind)
         yield from self._wait_for(part)

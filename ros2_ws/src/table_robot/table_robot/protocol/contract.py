@@ -15,6 +15,7 @@ from table_robot.task.file import Outcome
 ODOM, TASK = "odom", "task"
 COMMAND, MOTION_ODOM, MOTION_RESULT = "motion/command", "motion/odom", "motion/result"
 HEARTBEAT = "agent/heartbeat"
+REHEARSED_DEADMAN = "/rehearsal/deadman"
 STATE, SCAN, SCAN_POINTS, ROUTE = "state", "scan", "scan/points", "route"
 MOTION_SCAN, MOTION_SCANNER = "motion/scan", "motion/scanner"
 REQUESTS, REQUEST_STATUS = "requests", "requests/status"

@@ -50,7 +50,7 @@ class Request:
 
     id: str = ""
     dock: str = ""
-    phase: str = "planning"  # or waiting, docking, leaving or done
+    phase: str = "planning"  # or waiting, leaving, staging, docking or done
     error: str = ""  # the value of an `Error`
     detail: str = ""
     tries: int = 0

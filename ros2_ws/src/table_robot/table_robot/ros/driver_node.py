@@ -90,6 +90,11 @@ class Driver(BodyNode):
         Senders(node, "deadman").subscribe(
             Bool, lambda message, senders: self.on_deadman(message.data, senders), ANY_PUBLISHER
         )
+        self._drives_rehearsal = False  # as found on arming
+        if rehearsed and profile.deadman:
+            node.create_subscription(
+                Bool, contract.REHEARSED_DEADMAN, self._on_rehearsed_deadman, ANY_PUBLISHER
+            )
         node.create_subscription(String, contract.HEARTBEAT, self._on_heartbeat, messages.RELIABLE)
         steady_timer(node, CONTROL_PERIOD, self._on_period)
 
@@ -111,6 +116,8 @@ class Driver(BodyNode):
             self.stops.check_heard()
             if self.frames and bool(self.link.identify().rehearsal) != self._rehearsed:
                 raise Fault("no_base", OTHER_DOCKS)
+            if self._rehearsed and self.profile.deadman:
+                self._drives_rehearsal = bool(self.link.identify().rehearsal)
             self.monitor.reset()
         super().arm()
 
@@ -179,6 +186,11 @@ class Driver(BodyNode):
     def _halt(self, fault: Fault) -> None:
         if not self.body.fault:
             self.body.halt(fault)
+
+    def _on_rehearsed_deadman(self, message: Bool) -> None:
+        """A rehearsal that runs beside a real base must never hold that one's dead-man."""
+        if self._drives_rehearsal:
+            self.monitor.on_deadman(message.data, namespaces.REHEARSAL)
 
     def _on_heartbeat(self, message: String) -> None:
         try:

@@ -8,6 +8,7 @@ from typing import Any
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from table_robot.bases.base import CONTROL_PERIOD
@@ -17,6 +18,7 @@ from table_robot.process import namespaces
 from table_robot.protocol import contract, messages
 from table_robot.ros.process import Shell, run_node, steady_timer
 from table_robot.ros.topics import ANY_PUBLISHER
+from table_robot.safety.deadman import RELEASED_AFTER
 from table_robot.task.file import Task
 from table_sim.rehearsal.arena import RehearsedArena
 from table_sim.rehearsal.base import RehearsedBase, Report
@@ -66,6 +68,11 @@ class Rehearsal(Shell):
             f"posing as {options.base} on {where}; --localiser {self._sensors.poses_topic}",
             flush=True,
         )
+        if options.hold_deadman:
+            deadman = messages.publisher(node, Bool, contract.REHEARSED_DEADMAN)
+            steady_timer(node, RELEASED_AFTER / 4, lambda: deadman.publish(Bool(data=True)))
+        elif profile.deadman:
+            print("it moves only while its dead-man is held, as by --hold-deadman", flush=True)
 
     def close(self) -> None:
         if self._chair:
