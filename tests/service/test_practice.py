@@ -3,9 +3,10 @@
 from contextlib import closing
 
 import numpy as np
+import pytest
 
 from bdpi_agent.options import AgentOptions
-from bdpi_agent.training import simulated_experience
+from bdpi_agent.training import assembly, simulated_experience
 from bdpi_agent.training.assembly import assemble
 from bdpi_agent.training.scene_pools import at_own_docks, in_turn
 from helpers.agent_rig import AgentRig
@@ -15,7 +16,8 @@ from table_robot.task.file import load_task
 from table_sim.rooms.fleet import Fleet
 from table_sim.rooms.trials import first_episodes
 
-TASK, PRACTISING = load_task("bedroom"), BodyState(server="a", armed=True, activity="docking")
+TASK = load_task("bedroom")
+PRACTISING = BodyState(server="a", armed=True, activity="docking", simulated=True)
 
 
 def practised(folder):
@@ -52,3 +54,14 @@ def test_in_a_room_a_command_is_sent_before_its_step_is_stored(tmp_path):
         rig.policy = lambda result: on_result(result, send=lambda _: stored.append(run.steps))
         rig.dock()
     assert stored == [0, *range(7)] and len(logged(tmp_path)) == 8
+
+
+@pytest.mark.parametrize(("preset", "shipped"), [(None, True), ("default", False)])
+def test_a_real_robot_practises_on_from_the_shipped_model(tmp_path, monkeypatch, preset, shipped):
+    monkeypatch.setattr(assembly, "simulated_experience", lambda _: None)
+    real = PRACTISING.model_copy(update={"simulated": False})
+    for each in (preset, None):  # the second resumes
+        options = AgentOptions(run_dir=str(tmp_path), preset=each)
+        run, trainer = assemble(options, TASK, real, "robot")
+        with closing(trainer):
+            assert ("wheelchair_lidar" in run.identity.model) is shipped

@@ -83,6 +83,13 @@ def ask(options: UndockOptions, do: str, name: str = "", args: dict[str, Any] | 
     if status.succeeded:
         print(status.detail + (f" after {status.seconds:.1f} s" if status.tries else ""))
         return 0
+    if (
+        status.error == Error.STOPPED
+        and client.connected
+        and client.state
+        and not client.state.armed
+    ):
+        status.detail += "; `bdpi teleop` can arm it"
     _fail(status)
     return SIGNALLED + stop.signal if stop.signal and status.error == Error.CANCELLED else FAILED
 

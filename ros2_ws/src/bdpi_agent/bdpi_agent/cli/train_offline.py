@@ -12,6 +12,7 @@ from bdpi_agent.training.assembly import simulated_experience
 from bdpi_agent.training.progress import LINE_EVERY
 from table_robot.process.exits import StopRequest
 from table_robot.task.file import load_task
+from table_robot.task.room import RoomTask
 
 FEWEST_UPDATES, MOST_UPDATES = 5_000, 100_000  # by default; between them, one for every two steps
 
@@ -43,4 +44,8 @@ def train_offline(options: TrainOptions) -> None:
             if time.monotonic() - shown_at > LINE_EVERY:
                 shown_at = time.monotonic()
                 print(f"updates {learner.updates:,} of {total:,}", flush=True)
-    print(f"updates {learner.updates:,}  saved in {run.folder}")
+    print(f"updates {learner.updates:,}  saved in {run.folder}", flush=True)
+    if isinstance(task, RoomTask) and not stop:
+        from bdpi_agent.training.comparison import compare  # slow to import
+
+        print(compare(learner, task, run.identity.model))

@@ -24,15 +24,12 @@ def find_model(name: str) -> Path:
 
 
 def shipped_model_for(spaces: Spaces) -> str:
-    """The shipped model that has these inputs and actions."""
+    """The shipped model that has these inputs and actions, or nothing."""
     for path in _shipped().values():
         own = state.stored_spaces(archive.read(path))
         if own == spaces and not own.meaning.conflict(spaces.meaning):
             return str(path)
-    raise ValueError(
-        "no shipped model has this task's velocities: train one with `bdpi train --task`, and "
-        "give it with --model"
-    )
+    return ""
 
 
 def read_model(name: str, spaces: Spaces) -> archive.Archive:

@@ -19,6 +19,11 @@ def for_service(options: AgentOptions, task: RoomTask, robot: str) -> AgentOptio
     if options.run_dir and layout.holds_run(Path(options.run_dir).expanduser()):
         return options
     model = options.model or shipped_model_for(Problem.of(task).spaces)
+    if not model:
+        raise ValueError(
+            "no shipped model has this task's velocities: train one with `bdpi train --task`, and "
+            "give it with --model"
+        )
     if options.run_dir or not find_model(model).is_file():
         return replace(options, model=model)
     settings = task.model_dump_json(include=FIXED_IN_A_ROOM), options.seed or 0, options.preset

@@ -1,9 +1,13 @@
 """The run and the trainer that suit a body: one that practises, or one that serves."""
 
 from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
 
 from bdpi_agent.options import AgentOptions
+from bdpi_agent.runs import layout
 from bdpi_agent.runs.folders import Problem
+from bdpi_agent.runs.models import shipped_model_for
 from bdpi_agent.runs.opening import open_run
 from bdpi_agent.runs.run import Run
 from bdpi_agent.service.folders import for_service
@@ -22,6 +26,8 @@ def assemble(
     serving = bool(body and body.serving)
     if body and serving and isinstance(task, RoomTask):
         options = for_service(options, task, f"{_kind(body)} {namespace}")
+    elif body and not body.simulated and isinstance(task, RoomTask):
+        options = _for_practice(options, task)
     run = open_run(options, Problem.of(task), needs_policy=options.no_learn or serving)
     run.learning = not options.no_learn
     companion: Companion | None
@@ -45,6 +51,14 @@ def simulated_experience(run: Run) -> Companion | None:
     from bdpi_agent.training.simulated_experience import SimulatedExperience  # slow to import
 
     return SimulatedExperience(run.learner, run.task, run.identity.seed + run.steps)
+
+
+def _for_practice(options: AgentOptions, task: RoomTask) -> AgentOptions:
+    """From nothing, a real robot would wander for many minutes. A preset asks for that."""
+    resumes = options.run_dir and layout.holds_run(Path(options.run_dir).expanduser())
+    if resumes or options.model or options.preset:
+        return options
+    return replace(options, model=shipped_model_for(Problem.of(task).spaces) or None)
 
 
 def _kind(body: BodyState) -> str:

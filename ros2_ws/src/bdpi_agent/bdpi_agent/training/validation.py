@@ -3,6 +3,7 @@
 import numpy as np
 
 from bdpi.learner import Learner
+from bdpi.networks.base import Array
 from bdpi_agent.runs.room_progress import Score
 from table_robot.task.room import RoomTask
 from table_sim.rooms.fleet import Fleet, SceneSource
@@ -21,11 +22,15 @@ class Validation:
         rng = np.random.default_rng(SEED)
         self._task, self._scenes = task, [source(rng) for _ in range(SCENES)]
 
-    def __call__(self, learner: Learner) -> Score:
-        """How the greedy policy does."""
+    def play(self, learner: Learner) -> Array:
+        """The greedy policy's episodes."""
         scenes = iter(self._scenes)
         fleet = Fleet(self._task, lambda _: next(scenes), SCENES, ROBOTS_EACH, SEED, None, PATIENCE)
-        episodes = first_episodes(fleet, lambda obs, masked: learner.choose(obs, None, masked))
+        return first_episodes(fleet, lambda obs, masked: learner.choose(obs, None, masked))
+
+    def __call__(self, learner: Learner) -> Score:
+        """How the greedy policy does."""
+        episodes = self.play(learner)
         docked = episodes["seconds"][episodes["outcome"] == DOCKED]
         contacts = int((episodes["outcome"] == CONTACT).sum())
         median = round(float(np.median(docked)), 2) if len(docked) else None

@@ -1,7 +1,9 @@
 """The body in a room: commands are target velocities, and the robot never stops between them."""
 
 import math
+from collections.abc import Callable
 
+from table_robot.bases.base import Fault
 from table_robot.control.common import Phase
 from table_robot.control.episode import Episode
 from table_robot.control.goals import Directing, Goal, Locator
@@ -10,6 +12,8 @@ from table_robot.geometry import Pose
 from table_robot.protocol.contract import Result
 from table_robot.task.file import Outcome
 from table_robot.task.room import RoomTask
+
+IDLE_SILENCE = 3.0  # seconds for which a sensor may be stale while nothing drives the robot
 
 
 class RoomBody(RoomSteps):
@@ -22,6 +26,7 @@ class RoomBody(RoomSteps):
     director: Directing | None = None
     _pending = False  # whether `episode` has yet to begin
     _planned = False  # whether the navigator was aimed at `goal` since the last episode began
+    _sound_at = -math.inf  # when the base last passed its check while the body was idle
     parked_at: Pose | None = None  # by odometry, while that says whether it is still in its dock
 
     @property
@@ -119,6 +124,20 @@ class RoomBody(RoomSteps):
 
     def _can_be_steered(self) -> bool:
         return not self.fault
+
+    def _guarded(self, act: Callable[[], None]) -> None:
+        """A robot that waits all day must outlast a hiccup. One that is driven stops at once."""
+        if self.engaged or self.held:
+            return super()._guarded(act)
+        try:
+            self.base.check()
+            self._sound_at = self.now()
+            act()
+        except Fault as fault:
+            if not (
+                fault.reason.startswith("stale_") and self.now() < self._sound_at + IDLE_SILENCE
+            ):
+                self.halt(fault)
 
     def _advance(self) -> None:
         if self.phase is Phase.BETWEEN_EPISODES:

@@ -91,7 +91,10 @@ class MapTracker(Tracker):
         localiser = self._profile.localiser
         if not self.located:
             source = f"no pose has come on {localiser.topic}, and " if localiser else ""
-            raise Fault("not_located", f"{source}the scanner has recognised no taught dock")
+            advice = "bring the robot near one, or teach the first with `bdpi teach`"
+            raise Fault(
+                "not_located", f"{source}the scanner has recognised no taught dock: {advice}"
+            )
         if localiser and self.fix and self.engaged():
             if localiser.topic == TF and now - self._fixes.fresh_at > TF_SILENCE:
                 raise Fault("stale_localiser", "the localiser's transform has stopped coming")

@@ -100,7 +100,7 @@ def contact(docked: bool | None) -> Finding:
     if docked is None:
         return Finding(False, "the battery does not say whether it charges: it is no `contact`")
     if docked:
-        return Finding(False, "the contact signal says docked: it is stuck, or the robot is docked")
+        return Finding(False, "the contact signal says docked: take the robot off, or it is stuck")
     return Finding(True, "the contact signal says not docked")
 
 

@@ -31,7 +31,8 @@ def view(seen: Obstacles, task: RoomTask) -> list[Finding]:
         found.append(Finding(False, f"{own} returns lie within the robot's outline: {advice}"))
     for low, high in seen.dark_sectors:
         text = f"the scanner has no return from {low:.2f} to {high:.2f} rad"
-        found.append(Finding(False, f"{text}: clear its view, or add that to `scan.blind`"))
+        advice = "stand it clear of docks and walls; `scan.blind` is for what the robot hides"
+        found.append(Finding(False, f"{text}: {advice}"))
     return found
 
 
