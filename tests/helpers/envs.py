@@ -2,7 +2,7 @@
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box, Discrete
+from gymnasium.spaces import Box, Dict, Discrete
 
 
 class Spaced(gymnasium.Env):
@@ -39,6 +39,30 @@ class Matching(gymnasium.Env):
 
     def step(self, action):
         return self.show(self.thing), float(action + 1 == self.thing), True, False, {}
+
+
+class Signposts(gymnasium.Env):
+    """Pays 1 for naming one of four things. A picture tells one bit of it, and a number the other."""
+
+    action_space = Discrete(4)
+    observation_space = Dict(
+        camera=Box(0, 255, (36, 36, 1), np.uint8), far=Box(-np.inf, np.inf, (1,)), mode=Discrete(3)
+    )
+
+    @staticmethod
+    def show(thing):
+        camera = np.zeros((2, 18, 36, 1), np.uint8)
+        camera[thing // 2] = 255
+        far = np.float32([5000 + 100 * (thing % 2)])
+        return {"camera": camera.reshape(36, 36, 1), "far": far, "mode": 2}
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.thing = int(self.np_random.integers(4))
+        return self.show(self.thing), {}
+
+    def step(self, action):
+        return self.show(self.thing), float(action == self.thing), True, False, {}
 
 
 class Endless(gymnasium.Env):

@@ -169,7 +169,8 @@ def test_an_explorer_of_ones_own_chooses_actions_and_sees_every_step():
     assert [step["action"] == 2 for step in steps[-3:]] == [True, True, False]
 
 
-IMAGE = Box(0, 255, (36, 36, 3), np.uint8)
+IMAGE, WIDE = Box(0, 255, (36, 36, 3), np.uint8), Box(0, 255, (36, 40, 3), np.uint8)
+PAIR = Spaced(Dict(a=Discrete(2), b=Discrete(2)), Discrete(2))
 
 
 @pytest.mark.parametrize(
@@ -189,7 +190,12 @@ IMAGE = Box(0, 255, (36, 36, 3), np.uint8)
         (lambda env: BDPI(env).predict(env.reset()), "write obs, info = "),
         (lambda env: BDPI(VecNormalize(make_vec_env("CartPole-v1"))), "norm_obs=False"),
         (lambda env: BDPI("CartPole-v9"), "cannot make CartPole-v9"),
-        (lambda env: BDPI(Spaced(Dict(a=IMAGE, b=Discrete(2)), Discrete(2))), "FilterObservation"),
+        (lambda env: BDPI(Spaced(Dict(a=IMAGE, b=WIDE), Discrete(2))), "only in their channels"),
+        (lambda env: BDPI(env).predict([5, 5], action_masks=np.ones((3, 3))), "one for each"),
+        (lambda env: BDPI(env).predict(5, action_masks=np.eye(3)), "one for each"),
+        (lambda env: BDPI(PAIR).predict(({"a": 0, "b": 0}, {})), "write obs, info = "),
+        (lambda env: BDPI(PAIR).predict([{"a": 0, "b": 0}]), "one array for each part"),
+        (lambda env: BDPI(PAIR).predict({"a": 0, "b": [0, 1]}), "different numbers"),
     ],
 )
 def test_what_is_not_supported_gets_one_line_that_says_what_to_write(call, advice):

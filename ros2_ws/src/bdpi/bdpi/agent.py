@@ -128,22 +128,33 @@ class BDPI:
         `action_masks` is true for the actions that are allowed.
         """
         spaces = self.learner.spaces
+        takes_tuples = any(part.keys and isinstance(part.keys[0], int) for part in spaces.parts)
         if (
             isinstance(observation, tuple)
             and isinstance(observation[-1], dict)
-            and not spaces.parts
+            and not takes_tuples
         ):
             raise ValueError("this is all that reset() returns: write obs, info = env.reset()")
-        observation, shape = spaces.encode(observation), spaces.shape
+        observation, shape = spaces.encode(observation), spaces.step_dtype["obs"].shape
         single = observation.shape == shape
         if not single and (not observation.ndim or observation.shape[1:] != shape):
             raise ValueError(
                 f"expected an observation of shape {shape} or a batch, not {observation.shape}"
             )
         rng = None if deterministic else self._predict_rng
+        batch = np.asarray(observation)[None] if single else observation
         masked = masked_actions(action_masks, spaces.actions)
-        actions = self.learner.choose(observation[None] if single else observation, rng, masked)
+        if np.shape(action_masks)[:-1] not in ((), (1,), (len(batch),)):
+            raise ValueError(
+                f"action_masks has the shape {np.shape(action_masks)}: "
+                f"give one mask, or one for each observation, of which there are {len(batch)}"
+            )
+        actions = self.learner.choose(batch, rng, masked)
         return (actions[0] if single else actions), None
+
+    def encode(self, observation: Any) -> Array:
+        """An observation or a batch in its encoded form, which callbacks get and ONNX takes."""
+        return self.learner.spaces.encode(observation)
 
     def save(self, path: PathLike) -> None:
         """Write the model: the networks, their input scaling, their meaning and the settings."""

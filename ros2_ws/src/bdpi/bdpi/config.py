@@ -302,7 +302,7 @@ def preset_for(name: str, spaces: Spaces) -> Config:
         raise ValueError(f"unknown preset {name!r}: choose from {', '.join(PRESETS)}")
     if name != "default" or spaces.kind == "state":
         return PRESETS[name]
-    if spaces.kind == "image":
+    if spaces.image:
         return _FOR_IMAGES
     if spaces.dense_reward:
         return _FOR_DENSE_REWARDS

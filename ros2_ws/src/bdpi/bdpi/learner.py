@@ -46,12 +46,12 @@ class Learner:
         weights_rng, self.acting_rng, self.update_rng = map(
             np.random.default_rng, np.random.SeedSequence(seed).spawn(3)
         )
-        image, states = spaces.shape if spaces.kind == "image" else (), scaling.one_hot_width
-        shape = Architecture(scaling.width, config.hidden, spaces.actions, states, image)
+        inputs, states = 0 if spaces.kind == "image" else scaling.width, scaling.one_hot_width
+        shape = Architecture(inputs, config.hidden, spaces.actions, states, spaces.image)
         if (total := shape.size * (2 * config.critics + 1)) > MAX_WEIGHTS:
             raise ValueError(f"the networks would hold {total:,} weights, over {MAX_WEIGHTS:,}")
         backend = choose_backend(shape, config)
-        example = scaling.features(np.full((1, *spaces.shape), spaces.first_state))[0]
+        example = scaling.features(_blank_step(spaces)["obs"])[0]
         self.replay = Replay(config, example, spaces.actions)
         self._rate = self.explorer.learning_rate_factor * config.learning_rate
         config = config.model_copy(update={"learning_rate": self._rate})
@@ -178,10 +178,7 @@ class Learner:
         scaling = Scaling(self.spaces, self.config, self.scaling.state)
         config = configure(self.config, critics=1, fit_steps=1, batch_size=2, buffer_size=1)
         twin = Learner(self.spaces, scaling, config, self._make_explorer, 0)
-        step = np.zeros(1, self.spaces.step_dtype)
-        step["obs"] = step["next_obs"] = self.spaces.first_state
-        step["action"], step["terminated"] = self.spaces.first_action, True
-        twin.remember(step)
+        twin.remember(_blank_step(self.spaces))
         twin.update()
         twin.explorer.warm_up()
 
@@ -220,6 +217,13 @@ class Learner:
         if stream not in self._followed:
             self._followed[stream] = int(self.acting_rng.integers(self.config.critics))
         return votes(networks, self._inputs(batch), masked)[self._followed[stream]]
+
+
+def _blank_step(spaces: Spaces) -> Array:
+    step = np.zeros(1, spaces.step_dtype)
+    step["obs"] = step["next_obs"] = spaces.first_state
+    step["action"], step["terminated"] = spaces.first_action, True
+    return step
 
 
 def within_episodes(steps: Array) -> Iterator[slice]:

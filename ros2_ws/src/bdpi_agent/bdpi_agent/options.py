@@ -190,6 +190,9 @@ class ExportOptions(Options):
         "Names the file to write. "
         "Without it, the file is named after the model and goes into the current folder.",
     )
+    masks: bool = option(
+        False, "Adds an input for the actions that are not allowed. A room's policy always has it."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

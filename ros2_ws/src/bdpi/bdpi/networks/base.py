@@ -26,20 +26,25 @@ ADAM_EPSILON = 1e-8
 CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # DQN's: channels, kernel, stride
 
 
+def channels_first(image: tuple[int, ...]) -> bool:
+    """Whether the shape is [channels, height, width]. The shorter end holds the channels."""
+    return image[0] < image[-1]
+
+
 @dataclass(frozen=True)
 class Architecture:
     """One network: ReLU convolutions if it sees images, tanh layers, then a linear one."""
 
-    inputs: int
+    inputs: int  # beside an image, they follow the outputs of the convolutions
     hidden: tuple[int, ...]
     outputs: int
     states: int = 0  # above zero, the one input is a state's number and stands for a one-hot code
-    image: tuple[int, ...] = ()  # the shortest axis, first or last, holds the channels
+    image: tuple[int, ...] = ()
 
     @property
     def channels_first(self) -> bool:
         """Whether images are [channels, height, width]."""
-        return self.image[0] < self.image[-1]
+        return channels_first(self.image)
 
     @cached_property
     def layers(self) -> list[tuple[int, ...]]:
@@ -51,7 +56,7 @@ class Architecture:
             for channels, kernel, stride in CONVOLUTIONS:
                 shapes.append((channels, depth, kernel, kernel))
                 depth, sides = channels, [(side - kernel) // stride + 1 for side in sides]
-            width = depth * math.prod(sides)
+            width += depth * math.prod(sides)
         for units in (*self.hidden, self.outputs):
             shapes.append((units, width))
             width = units

@@ -24,14 +24,14 @@ class TorchNetworks(Networks):
 
     def predict(self, inputs: Array) -> Array:
         with torch.no_grad():
-            return self._array(self._forward(self._prepare(inputs)))
+            return self._array(self._forward(*self._prepare(inputs)))
 
     def fit(self, inputs: Array, move: Callable[..., None], *arguments: Any) -> Array:
         x = self._prepare(inputs)
         self._adam.param_groups[0]["lr"] = self.learning_rate
         with torch.enable_grad():
             for step in range(self.config.fit_steps):
-                last_layer = self._forward(x)
+                last_layer = self._forward(*x)
                 if not step:
                     move(targets := self._array(last_layer.detach()), *arguments)
                     y = self._tensor(targets)
@@ -70,13 +70,15 @@ class TorchNetworks(Networks):
     def _tensor(self, array: Array) -> torch.Tensor:
         return torch.tensor(array, device=self._device)
 
-    def _prepare(self, inputs: Array) -> torch.Tensor:
+    def _prepare(self, inputs: Array) -> tuple[torch.Tensor, ...]:
         torch.set_num_threads(self.threads)
+        if inputs.dtype.names:
+            return *self._prepare(inputs["image"]), self._tensor(inputs["vector"].copy())
         x, shape = self._tensor(inputs), self.architecture
         if shape.image:  # convolutions are fastest with the channels last in memory
             x = x.movedim(2, -1).contiguous() if shape.channels_first else x
-            return x.float().div_(255).movedim(-1, 2)
-        return x.long().expand(-1, -1, shape.hidden[0]) if shape.states else x
+            return (x.float().div_(255).movedim(-1, 2),)
+        return (x.long().expand(-1, -1, shape.hidden[0]) if shape.states else x,)
 
     def _outputs(self, last_layer: torch.Tensor) -> torch.Tensor:
         return last_layer if self.head == LINEAR else last_layer.softmax(-1)
@@ -89,7 +91,7 @@ class TorchNetworks(Networks):
             return functional.cross_entropy(last_layer.flatten(0, 1), y.flatten(0, 1))
         return functional.mse_loss(self._outputs(last_layer), y)
 
-    def _forward(self, x: torch.Tensor) -> torch.Tensor:
+    def _forward(self, x: torch.Tensor, beside: torch.Tensor | None = None) -> torch.Tensor:
         shape, count = self.architecture, len(self._weights)
         flat = self._weights.split([math.prod(part) for part in shape.shapes.values()], dim=1)
         layers = list(zip(flat[::2], flat[1::2], shape.layers, strict=True))
@@ -100,6 +102,7 @@ class TorchNetworks(Networks):
                 each = zip(maps, w.view(count, *size), b, strict=True)
                 maps = [functional.conv2d(*operands, stride).relu_() for operands in each]
             x = torch.stack([features.flatten(1) for features in maps])
+            x = x if beside is None else torch.cat([x, beside], 2)
         for number, (w, b, size) in enumerate(layers):
             w, b = w.view(count, *size).transpose(1, 2), b.unsqueeze(1)
             if number:

@@ -32,7 +32,10 @@ class Part:
             for key in self.keys:
                 observations = observations[key]
         except (KeyError, IndexError, TypeError):
-            raise ValueError(f"the observation has no part {list(self.keys)}") from None
+            raise ValueError(
+                f"the observation has no part {list(self.keys)}: give it as the environment does, "
+                "and a batch as a vector environment does, with one array for each part"
+            ) from None
         values = np.asarray(observations)
         if self.shape not in (values.shape, values.shape[1:]):
             raise ValueError(
@@ -64,15 +67,24 @@ def leaves(space: spaces.Space[Any], keys: Keys = ()) -> Iterator[tuple[Keys, sp
         yield keys, space
 
 
+def batch_shape(parts: tuple[Part, ...], observations: Any) -> tuple[int, ...]:
+    """Empty for one observation, or else the length of the batch, on which all parts must agree."""
+    shapes = [part.values(observations).shape for part in parts]
+    batches = {s[: len(s) - len(part.shape)] for s, part in zip(shapes, parts, strict=True)}
+    if len(batches) > 1:
+        found = ", ".join(f"{list(p.keys)} is {s}" for p, s in zip(parts, shapes, strict=True))
+        raise ValueError(f"the parts hold different numbers of observations: {found}")
+    return batches.pop()
+
+
 def simplify(
-    space: spaces.Space[Any], most_states: int
+    found: list[tuple[Keys, spaces.Space[Any]]], most_states: int
 ) -> tuple[tuple[Part, ...], spaces.Box | spaces.Discrete]:
-    """The parts, and the space that they are encoded in.
+    """These leaves as parts, and the space that they are encoded in.
 
     Few enough combinations of whole numbers become the states of one `Discrete`. Otherwise the
     parts stand side by side in a `Box`, with a one-hot code for each choice of three or more.
     """
-    found = list(leaves(space))
     if not found:
         raise ValueError("the observation space has no parts")
     whole = tuple(_part(keys, leaf, count_boxes=True) for keys, leaf in found)

@@ -4,7 +4,7 @@ import numpy as np
 
 from bdpi.config import Config
 from bdpi.networks.base import Array, compiled
-from bdpi.preprocessing import relative_pose
+from bdpi.preprocessing import images, relative_pose
 from bdpi.preprocessing.features import encode, feature_table
 from bdpi.preprocessing.meaning import angles_of
 from bdpi.preprocessing.rewards import RewardScaling
@@ -123,16 +123,21 @@ class Scaling:
         if self.states:
             self.states.visit(self._state_numbers(np.c_[steps["obs"], steps["next_obs"]].ravel()))
         elif self._lacks_origin and len(steps):
-            first, origin = steps["obs"][0].ravel(), self._state["origin"]
+            first, origin = images.vectors_of(steps["obs"])[0].ravel(), self._state["origin"]
             far = np.isfinite(first) & (abs(first) > FAR)
             np.copyto(origin, np.where(far, first, 0), where=np.isnan(origin))
             self._refresh()
 
     def features(self, observations: Array) -> Array:
         """Encode a batch of observations, all but the scaling."""
-        spaces = self._spaces
-        if spaces.kind == "image":
+        if self._spaces.kind == "image":
             return np.asarray(observations, np.uint8)
+        if self._spaces.image_parts:
+            return images.records(observations["image"], self._features(observations["vector"]))
+        return self._features(observations)
+
+    def _features(self, observations: Array) -> Array:
+        spaces = self._spaces
         flat = np.asarray(observations).reshape(len(observations), spaces.size)
         if spaces.kind == "state":
             flat = self._state_numbers(flat)
@@ -147,7 +152,11 @@ class Scaling:
 
     def inputs(self, features: Array) -> Array:
         """Scale features in place, and return them."""
-        if self._spaces.kind == "vector":
+        if self._spaces.image_parts:  # within its records, a vector is not aligned
+            vectors = features["vector"].copy()
+            _rescale(vectors.reshape(-1, self.width), *self.affine)
+            features["vector"] = vectors
+        elif self._spaces.kind == "vector":
             _rescale(features.reshape(-1, self.width), *self.affine)
         return features
 
@@ -157,7 +166,7 @@ class Scaling:
         if not self._follows_data:
             return
         state, free = self._state, self._state["from_data"]
-        new = features[:, : len(free)][:, free].astype(float)
+        new = images.vectors_of(features)[:, : len(free)][:, free].astype(float)
         seen = state["seen"][0] = state["seen"][0] + len(new)
         # A first guess of 0 ± 1 counts as one step, unless the data alone say far otherwise.
         guess = state["centre"][free], state["spread"][free]

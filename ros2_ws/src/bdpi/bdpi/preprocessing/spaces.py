@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from gymnasium import spaces
 
-from bdpi.preprocessing import composite
+from bdpi.preprocessing import composite, images
 from bdpi.preprocessing.composite import Part
 from bdpi.preprocessing.meaning import Goal, Meaning, Mirror, RateLimit
 
@@ -17,14 +17,7 @@ MAX_ACTIONS = 10_000
 MOST_PAIRS = 20_000  # of a state and an action, in a tabular model
 MOST_AXES = 4  # of a small space
 WIDEST_RANGE = 2e6  # bounds that lie further apart stand for none
-SMALLEST_IMAGE = 36  # pixels a side: what DQN's three convolutions need
-
-
-def is_image(space: spaces.Space[Any]) -> bool:
-    """Whether it goes through convolutions."""
-    shape = space.shape or ()
-    pixels = isinstance(space, spaces.Box) and space.dtype == np.uint8
-    return pixels and len(shape) == 3 and sorted(shape)[1] >= SMALLEST_IMAGE
+ENCODERS = {"state": composite.as_states, "vector": composite.as_vectors, "image": images.stacked}
 
 
 def bounded_axes(box: spaces.Box) -> np.ndarray[Any, Any]:
@@ -32,12 +25,32 @@ def bounded_axes(box: spaces.Box) -> np.ndarray[Any, Any]:
     return (box.high.astype(float) / 2 - box.low.astype(float) / 2).ravel() <= WIDEST_RANGE / 2
 
 
+def _parts_of(space: spaces.Space[Any], most_states: int) -> tuple[dict[str, Any], Any]:
+    """The fields of `Spaces` that list the parts, and the space that `parts` are encoded in."""
+    found = list(composite.leaves(space))
+    pictures = tuple(Part(keys, leaf.shape or ()) for keys, leaf in found if images.is_image(leaf))
+    others = [(keys, leaf) for keys, leaf in found if not images.is_image(leaf)]
+    if not pictures:
+        parts, encoded = composite.simplify(others, most_states)
+        return {"parts": parts}, encoded
+    image = spaces.Box(0, 255, images.stacked_shape(pictures), np.uint8)
+    if not others:
+        return {"parts": pictures}, image
+    parts, encoded = composite.simplify(others, most_states=0)
+    assert isinstance(encoded, spaces.Box)
+    vector = spaces.Box(encoded.low.ravel(), encoded.high.ravel(), dtype=encoded.low.dtype.type)
+    if hasattr(encoded, "angles"):
+        vector.angles = encoded.angles  # type: ignore[attr-defined]
+    return {"parts": parts, "image_parts": pictures}, vector
+
+
 @dataclass(frozen=True)
 class Spaces:
     """A plain description of an observation space and a discrete action space.
 
     Two are equal if the same networks fit both. An observation of several `parts` is encoded as
-    one state or one vector, and the other fields describe that encoding.
+    one state, one vector or one image, and the other fields describe that encoding. If there are
+    `image_parts` too, that vector and their image make up a record.
     """
 
     kind: Literal["vector", "state", "image"]
@@ -47,6 +60,7 @@ class Spaces:
     states: int = 0
     first_state: int = 0
     parts: tuple[Part, ...] = ()
+    image_parts: tuple[Part, ...] = ()
     precise: bool = field(default=False, compare=False)  # float32 cannot hold its numbers
     meaning: Meaning = field(default=Meaning(), compare=False)
     goal: Goal | None = field(default=None, compare=False)
@@ -66,15 +80,8 @@ class Spaces:
         known: dict[str, Any] = {"actions": int(action.n), "first_action": int(action.start)}
         known |= {"meaning": Meaning.of(observation, action), "goal": Goal.of(observation)}
         if isinstance(observation, composite.COMPOSITE):
-            members = dict(composite.leaves(observation))
-            if len(members) > 1 and any(map(is_image, members.values())):
-                raise ValueError(
-                    "unsupported observation space: BDPI takes an image only by itself; keep the "
-                    "image or the other parts with gymnasium.wrappers.FilterObservation"
-                )
-            known["parts"], observation = composite.simplify(
-                observation, MOST_PAIRS // known["actions"]
-            )
+            parts, observation = _parts_of(observation, MOST_PAIRS // known["actions"])
+            known |= parts
         known["encoded"] = observation
         if isinstance(observation, spaces.Discrete):
             if observation.n > MAX_STATES:
@@ -85,7 +92,7 @@ class Spaces:
             raise ValueError(f"unsupported observation space {observation}: {composite.SUPPORTED}")
         shape = tuple(map(int, observation.shape))
         precise = not np.can_cast(observation.low.dtype, np.float32)
-        if is_image(observation):
+        if images.is_image(observation):
             return cls("image", shape, **known)
         known["dense_reward"] = bool(getattr(observation, "dense_reward", False))
         known["mirror"] = Mirror.of(observation, action)
@@ -99,10 +106,9 @@ class Spaces:
         def tuples(content: dict[str, Any]) -> dict[str, Any]:
             return {k: tuple(v) if isinstance(v, list) else v for k, v in content.items()}
 
-        members: dict[str, Any] = {
-            "parts": tuple(Part(**tuples(part)) for part in stored["parts"]),
-            "meaning": Meaning(**tuples(stored["meaning"])),
-        }
+        members: dict[str, Any] = {"meaning": Meaning(**tuples(stored["meaning"]))}
+        for name in ("parts", "image_parts"):
+            members[name] = tuple(Part(**tuples(part)) for part in stored.get(name, ()))
         for name, kind in (("goal", Goal), ("mirror", Mirror), ("rate_limit", RateLimit)):
             members[name] = kind(**tuples(stored[name])) if stored.get(name) else None
         return cls(**tuples(stored) | members)
@@ -113,13 +119,21 @@ class Spaces:
 
     @property
     def size(self) -> int:
-        """Numbers in one observation."""
+        """Numbers in one observation, without those of `image_parts`."""
         return math.prod(self.shape)
+
+    @cached_property
+    def image(self) -> tuple[int, ...]:
+        """The shape of what goes through convolutions; empty if nothing does."""
+        if self.image_parts:
+            return images.stacked_shape(self.image_parts)
+        return self.shape if self.kind == "image" else ()
 
     @property
     def continuous(self) -> bool:
         """Whether an observation is a vector in which no axis stands for a discrete choice."""
-        return self.kind == "vector" and not any(part.counts for part in self.parts)
+        discrete = any(part.counts for part in self.parts)
+        return self.kind == "vector" and not discrete and not self.image
 
     @cached_property
     def step_dtype(self) -> np.dtype[Any]:
@@ -132,12 +146,15 @@ class Spaces:
         """
         vector = "<f8" if self.precise else "<f4"
         number = {"vector": vector, "state": "<i4", "image": "u1"}[self.kind]
+        obs: Any = (number, self.shape)
+        if self.image_parts:
+            obs = images.record_dtype(self.image, number, self.size)
         return np.dtype(
             [
-                ("obs", number, self.shape),
+                ("obs", obs),
                 ("action", "<i4"),
                 ("reward", "<f8"),
-                ("next_obs", number, self.shape),
+                ("next_obs", obs),
                 ("terminated", "?"),
                 ("truncated", "?"),
                 ("first", "?"),
@@ -153,14 +170,17 @@ class Spaces:
         """One observation or a batch, as the environment gives it, in the shape of `obs`."""
         if not self.parts:
             return np.asarray(observations)
-        encode = composite.as_states if self.states else composite.as_vectors
-        single = self.parts[0].values(observations).shape == self.parts[0].shape
-        batch = encode(self.parts, observations).reshape(-1, *self.shape)
-        return batch[0] if single else batch
+        many = composite.batch_shape(self.parts + self.image_parts, observations)
+        batch = ENCODERS[self.kind](self.parts, observations).reshape(-1, *self.shape)
+        if self.image_parts:
+            batch = images.records(images.stacked(self.image_parts, observations), batch)
+        return batch if many else batch[0]
 
     def __str__(self) -> str:
         seen = f"{self.states} states" if self.states else f"observations of shape {self.shape}"
-        parts = [(list(part.keys), part.counts or part.shape) for part in self.parts]
+        parts = [
+            (list(part.keys), part.counts or part.shape) for part in self.parts + self.image_parts
+        ]
         made = f" made of {parts}" if parts else ""
         offset = self.first_state or self.first_action
         numbered = f", numbered from {self.first_state} and {self.first_action}" if offset else ""

@@ -10,6 +10,7 @@ from onnx import TensorProto, checker, helper, numpy_helper
 from bdpi.learner import Learner
 from bdpi.networks.base import CONVOLUTIONS, Architecture, Array
 from bdpi.networks.probabilities import LEAST
+from bdpi.preprocessing import images
 from bdpi.preprocessing.relative_pose import relative_pose
 from bdpi.preprocessing.scaling import Scaling
 
@@ -58,7 +59,7 @@ def _input_type(learner: Learner) -> Any:
 
 
 def to_onnx(learner: Learner, masks: bool = False) -> bytes:
-    """The input, `observation`, is a batch. With `masks`, `masked` is a second one."""
+    """The inputs are batches: `observation`, any `image` beside it and, with `masks`, `masked`."""
     if learner.config.actor == "none":
         raise ValueError("this model has no actor to export")
     graph, spaces, shape = _Graph(), learner.spaces, learner.policy.architecture
@@ -70,8 +71,13 @@ def to_onnx(learner: Learner, masks: bool = False) -> bytes:
         if learner.scaling.states:
             x = graph.add("Gather", learner.scaling.states.of(np.arange(spaces.states)), x)
         x = graph.add("Tanh", graph.add("Gather", w.T + b, x))
+    elif spaces.image_parts:
+        x = _convolved(graph, "image", shape, layers)
+        x = graph.add("Concat", x, _scaled(graph, learner.scaling), axis=1)
+    elif shape.image:
+        x = _convolved(graph, "observation", shape, layers)
     else:
-        x = _convolved(graph, shape, layers) if shape.image else _scaled(graph, learner.scaling)
+        x = _scaled(graph, learner.scaling)
     for w, b in layers[:-1]:
         x = graph.add("Tanh", graph.add("Gemm", x, w, b, transB=1))
     x = graph.add("Softmax", graph.add("Gemm", x, *layers[-1], transB=1))
@@ -84,6 +90,9 @@ def to_onnx(learner: Learner, masks: bool = False) -> bytes:
 
     kind = helper.np_dtype_to_tensor_dtype(np.dtype(_input_type(learner)))
     inputs = [helper.make_tensor_value_info("observation", kind, ["batch", *spaces.shape])]
+    if spaces.image_parts:
+        pixels: list[str | int] = ["batch", *spaces.image]
+        inputs.append(helper.make_tensor_value_info("image", TensorProto.UINT8, pixels))
     if masks:
         each: list[str | int] = ["batch", spaces.actions]
         inputs.append(helper.make_tensor_value_info("masked", TensorProto.BOOL, each))
@@ -116,7 +125,10 @@ def largest_error(graph: bytes, learner: Learner) -> float:
         )
     samples = samples.reshape(CHECKED, *spaces.shape).astype(_input_type(learner))
     session, given = onnxruntime.InferenceSession(graph), {"observation": samples}
-    if len(session.get_inputs()) > 1:
+    if spaces.image_parts:
+        given["image"] = rng.integers(256, size=(CHECKED, *spaces.image), dtype=np.uint8)
+        samples = images.records(given["image"], samples)
+    if len(session.get_inputs()) > len(given):
         dice = rng.random((CHECKED, spaces.actions))
         given["masked"] = dice > dice.mean(1, keepdims=True)
     (theirs,) = session.run(["probabilities"], given)
@@ -148,8 +160,10 @@ def _scaled(graph: _Graph, scaling: Scaling) -> str:
     return graph.add("Concat", x, *(feature.name for feature in relative), axis=1)
 
 
-def _convolved(graph: _Graph, shape: Architecture, layers: list[tuple[Array, Array]]) -> str:
-    x = graph.add("Div", graph.add("Cast", "observation", to=TensorProto.FLOAT), np.array(255.0))
+def _convolved(
+    graph: _Graph, name: str, shape: Architecture, layers: list[tuple[Array, Array]]
+) -> str:
+    x = graph.add("Div", graph.add("Cast", name, to=TensorProto.FLOAT), np.array(255.0))
     x = x if shape.channels_first else graph.add("Transpose", x, perm=[0, 3, 1, 2])
     for _, _, stride in CONVOLUTIONS:
         x = graph.add("Relu", graph.add("Conv", x, *layers.pop(0), strides=[stride, stride]))

@@ -28,7 +28,7 @@ def export(options: ExportOptions) -> None:
         raise ValueError(f"{out} exists and is no policy that was exported: choose another --out")
     learner = BDPI.load(model).learner
     in_a_room = any(isinstance(a, dict) and "period" in a for a in learner.spaces.meaning.actions)
-    error = largest_error(graph := to_onnx(learner, masks=in_a_room), learner)
+    error = largest_error(graph := to_onnx(learner, masks=options.masks or in_a_room), learner)
     if not error < TOLERANCE:
         raise ValueError(
             f"onnxruntime's probabilities are off by {error:.1e}, so nothing is written"

@@ -161,7 +161,7 @@ class ImageLog:
             records = np.zeros(len(stored), self.dtype)
             records[self._shared] = stored
             records["obs"], last = (
-                np.vstack([last, stored["next_obs"][:-1]]),
+                np.concatenate([last, stored["next_obs"][:-1]]),
                 stored["next_obs"][-1:],
             )
             if len(records := records[records["outcome"] != START]):
@@ -182,7 +182,7 @@ def open_log(
     path: Path, run_id: str, spaces: Spaces, task: AnyTask | None
 ) -> ExperienceLog | ImageLog:
     """The kind of log that suits these spaces."""
-    kind = ImageLog if spaces.kind == "image" else ExperienceLog
+    kind = ImageLog if spaces.image else ExperienceLog
     return kind(path, run_id, record_dtype(spaces, task))
 
 
