@@ -1,18 +1,21 @@
-# Python 3.11 is preferred, as the newest for which PyBullet has a wheel.
-PYTHON ?= $(shell python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
+# .python-version names the newest Python for which ROS has wheels.
+NEWEST := $(file < .python-version)
+PYTHON ?= $(shell python$(NEWEST) -V >/dev/null 2>&1 && echo python$(NEWEST) || echo python3)
 BIN := .venv/bin
 DEMO_STEPS ?= 20000
 DEMO_RUN := runs/demo_$(shell date +%Y-%m-%d_%H-%M-%S)
 
 # A sourced ROS 2 is used as it is, with its own Python. Otherwise ROS comes from wheels.
 ifdef ROS_DISTRO
-PYTHON = python3
+PYTHON = PYENV_VERSION=system python3
 VENV_FLAGS := --system-site-packages
 # Its messages were compiled against one major version of NumPy.
-PINS := $(shell python3 -c 'import numpy; print(f"\"numpy=={numpy.__version__[0]}.*\"")')
+PINS := $(shell $(PYTHON) -c 'import numpy; print(f"\"numpy=={numpy.__version__[0]}.*\"")')
 else
 ROS_EXTRA := ,ros
 endif
+# From Python 3.14 on, Box2D has to be compiled with swig. No test needs it.
+BOX2D_EXTRA := $(shell command -v swig >/dev/null && echo ,box2d)
 # Another environment's mark would keep the wheels in this one from finding their libraries.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
@@ -39,6 +42,10 @@ bench: .venv/.full
 	$(BIN)/python benchmarks/update.py
 
 .venv/pyvenv.cfg:
+ifdef ROS_EXTRA
+	@$(PYTHON) -c 'import sys; sys.version_info[:2] <= tuple(map(int, "$(NEWEST)".split("."))) or \
+	    sys.exit("ROS has no wheels for this Python yet. Install Python $(NEWEST), or give PYTHON=.")'
+endif
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
 	@$(BIN)/python -c 'import platform, sys; \
 	    sys.version_info < (3, 12) and platform.machine() == "x86_64" or \
@@ -51,5 +58,5 @@ bench: .venv/.full
 
 .venv/.full: pyproject.toml .venv/pyvenv.cfg
 	@echo "Installing into .venv, with every extra and the test tools"
-	$(BIN)/pip install --quiet --no-compile --editable '.[torch,peers,box2d,miniworld,cluster,onnx,dev$(ROS_EXTRA)]' $(PINS)
+	$(BIN)/pip install --quiet --no-compile --editable '.[torch,peers,miniworld,cluster,onnx,dev$(BOX2D_EXTRA)$(ROS_EXTRA)]' $(PINS)
 	@touch $@ .venv/.demo

@@ -20,7 +20,7 @@ jobs:
     env:
       DISTRO: ${{ matrix.distro }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Build the image that users get
         run: docker build --file docker/Dockerfile --tag bdpi-demo --build-arg "ROS_DISTRO=$DISTRO" .
       - name: Simulate in it
