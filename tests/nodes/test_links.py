@@ -1,5 +1,6 @@
 """What the driver's links make of the base, and of others who command it."""
 
+import os
 import time
 from contextlib import closing
 
@@ -69,3 +70,10 @@ def test_a_base_is_not_taken_for_a_rehearsal_that_runs_beside_it(link, processes
         time.sleep(0.1)
         assert rehearsed.rehearsal
         assert chair.identify() == rehearsed
+
+    ends = os.openpty()  # as a real chair behind a serial bridge would be
+    options = BaseOptions(base="whill", port=os.ttyname(ends[1]))
+    with closing(SerialLink(load_base(options)[0], lambda *_: None)) as chair:
+        assert chair.identify().rehearsal is None
+    for end in ends:
+        os.close(end)

@@ -2,6 +2,9 @@
 
 import pytest
 
+from table_robot.bases.base import Fault
+from table_robot.localisation.teaching import teach
+
 
 def silence(made, sensor, seconds):
     made.filters[sensor] = lambda _: None
@@ -32,6 +35,22 @@ def test_nothing_drives_by_a_stale_sensor(bench, driver):
     elif driver == "person":
         made.body.take_over(0)
     else:
-        made.monitor.yielding = True
+        made.body.yielding = True
     made.period()
     assert made.body.fault.reason == "stale_odometry" and made.sent == (0, 0)
+
+
+def test_a_wheelchair_that_waits_with_its_dead_man_released_outlasts_a_hiccup(bench):
+    made = bench("whill")
+    made.deadman = False
+    silence(made, "scanner", 1.5)
+    assert made.body.held and not made.body.fault
+    made.wait(3.0)
+    assert made.body.fault.reason == "stale_scan"
+
+
+def test_no_dock_is_taught_by_odometry_that_has_stopped(bench):
+    made = bench("turtlebot3")
+    silence(made, "odometry", 1.5)
+    with pytest.raises(Fault, match="no recent odometry"):
+        teach(made.body, "pushed there")

@@ -25,8 +25,8 @@ class RealBase(ABC):
 
     def __init__(self, profile: Profile, clock: Callable[[], float], send: Send) -> None:
         self.profile, self._clock, self._send = profile, clock, send
-        self.scans = profile.scan and ScanCheck(profile.scan)
-        self.contact = profile.contact and ContactCheck(profile.contact)
+        self.scans = ScanCheck(profile.scan) if profile.scan else None
+        self.contact = ContactCheck(profile.contact) if profile.contact else None
         self._hazards = Hazards()
 
     @property

@@ -56,6 +56,7 @@ class AnyBody(ABC):
         self.phase = Phase.BETWEEN_EPISODES
         self.step_id = time.time_ns()  # above every id of an earlier start
         self.held = False
+        self.yielding = False  # whether another controller has the base for now
         self.by = "none"  # who chose the newest step
         self._action = NO_ACTION
         self._persons_action: int | None = None

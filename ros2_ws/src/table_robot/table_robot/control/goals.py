@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple, Protocol
 
 from table_robot.bases.base import PlacedScan, Reading
+from table_robot.task.room import RoomTask
 from table_robot.task.room_parts import RoomDock
 
 
@@ -14,6 +15,10 @@ class Goal(NamedTuple):
     place: RoomDock
     max_steps: int | None = None  # without it, the task's
     patience: float = math.inf  # seconds without progress, after which the episode times out
+
+    def is_of(self, task: RoomTask) -> bool:
+        """Whether it is one of the task's own docks, rather than a place that a request gave."""
+        return task.docks.get(self.name) == self.place
 
 
 class Directing(Protocol):

@@ -35,7 +35,7 @@ class Parking:
     def start_afresh(self) -> None:
         """Forget all but the task's own docks."""
         self.asked = None
-        if self._parked and not self._is_the_tasks(self._parked):
+        if self._parked and not self._parked.is_of(self._body.task):
             self._parked = None
 
     def is_in(self, dock: Goal) -> bool:
@@ -51,7 +51,7 @@ class Parking:
                 return True
         if reading.contact and self._is_on_another_charger(dock):
             reading = reading._replace(contact=False)
-        doubt = self._is_the_tasks(dock) and body.locator and body.locator.doubt(dock.name)
+        doubt = dock.is_of(self._body.task) and body.locator and body.locator.doubt(dock.name)
         return Episode(dock, body.task, 0.0).is_there(reading, not doubt)
 
     def _is_on_another_charger(self, dock: Goal) -> bool:
@@ -60,9 +60,6 @@ class Parking:
         pose, own, other = self._body.read().pose, dock.place, nearest.place
         is_nearer = pose.distance_to(other.pose) < pose.distance_to(own.pose)
         return is_nearer and own.pose.distance_to(other.pose) > own.tolerance + other.tolerance
-
-    def _is_the_tasks(self, dock: Goal) -> bool:
-        return self._body.task.docks.get(dock.name) == dock.place
 
     def _docks(self) -> list[Goal]:
         """The nearest first."""

@@ -35,7 +35,7 @@ class Practice(Director):
         """Dock from where the robot stands, if it can. `only` is the dock from now on."""
         if only:
             self._only = only
-            self._only_by_name = self.body.task.docks.get(only.name) == only.place
+            self._only_by_name = only.is_of(self.body.task)
         self.body.abandon()
         self._script = self._practise()
 

@@ -26,7 +26,7 @@ class RoomBody(RoomSteps):
     director: Directing | None = None
     _pending = False  # whether `episode` has yet to begin
     _planned = False  # whether the navigator was aimed at `goal` since the last episode began
-    _sound_at = -math.inf  # when the base last passed its check while the body was idle
+    _stale_since = math.inf  # while the body is idle, and a sensor brings no news
     parked_at: Pose | None = None  # by odometry, while that says whether it is still in its dock
 
     @property
@@ -65,7 +65,7 @@ class RoomBody(RoomSteps):
         """Between episodes, plan the route to a goal. It is there once the navigator is `ready`."""
         self.goal, self._planned = goal, True
         self.navigator.set_goal(goal.place)
-        self.motion.dock = goal.name if self.task.docks.get(goal.name) == goal.place else ""
+        self.motion.dock = goal.name if goal.is_of(self.task) else ""
 
     def go(self, dock: str | Goal) -> None:
         """Play one episode, from where the robot comes to rest. Any other is aborted."""
@@ -127,16 +127,16 @@ class RoomBody(RoomSteps):
 
     def _guarded(self, act: Callable[[], None]) -> None:
         """A robot that waits all day must outlast a hiccup. One that is driven stops at once."""
-        if self.engaged or self.held:
+        since, self._stale_since = min(self._stale_since, self.now()), math.inf
+        if self.engaged or self.yielding:
             return super()._guarded(act)
         try:
             self.base.check()
-            self._sound_at = self.now()
             act()
         except Fault as fault:
-            if not (
-                fault.reason.startswith("stale_") and self.now() < self._sound_at + IDLE_SILENCE
-            ):
+            if fault.reason.startswith("stale_") and self.now() < since + IDLE_SILENCE:
+                self._stale_since = since
+            else:
                 self.halt(fault)
 
     def _advance(self) -> None:

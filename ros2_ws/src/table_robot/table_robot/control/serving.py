@@ -134,17 +134,19 @@ class DockServer(Leaving):
         has_route = yield from self._plan(self._goal)
         if not self._is_clear_of(self._goal) and self.body.motion.doubt:
             yield from self._wait(LOOK_FOR)
-        named = self.body.task.docks.get(self._goal.name) == self._goal.place
+        named = self._goal.is_of(self.body.task)
         if self._parking.is_in(self._goal) or (named and self.docked == self._goal.name):
             return self._end(None, f"already docked at {self._goal.name}")
-        if not (has_route or (staging_seconds and (yield from self._staging_pose(self._goal)))):
-            return self._refuse(self._goal)
         if other := self._parking.dock:
+            if not (has_route or (staging_seconds and (yield from self._staging_pose(self._goal)))):
+                return self._refuse(self._goal)
             request.phase = "leaving"
             if not (yield from self._leave(other)):
                 return self._end(Error.BLOCKED, f"the way out of {other.name} is not free")
         # Leaving a dock may have taken the robot past the end of the routes, too.
         if not ((yield from self._stage(request, self._goal, staging_seconds)) or has_route):
+            if request.phase not in ("leaving", "staging"):
+                return self._refuse(self._goal)
             return self._end(Error.BLOCKED, f"the robot did not get near {self._goal.name}")
         while True:
             request.tries, request.phase = request.tries + 1, "docking"

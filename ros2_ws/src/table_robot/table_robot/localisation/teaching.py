@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import TypeAdapter, ValidationError
 
 from table_robot.bases.base import Reading
+from table_robot.bases.real import RealBase
 from table_robot.control.room_body import RoomBody
 from table_robot.control.steps import is_at_rest
 from table_robot.localisation.dock_finder import DockFinder
@@ -34,7 +35,7 @@ class DockDetails(Strict):
 
 
 class Lesson:
-    """What a body at rest knows of its place. It is refused with a `ValueError`."""
+    """What a body at rest knows of its place. It is refused with a `ValueError` or a `Fault`."""
 
     def __init__(self, body: RoomBody, name: str, details: DockDetails) -> None:
         self._body, self._name, self._details = body, name, details
@@ -45,6 +46,8 @@ class Lesson:
             )
         if not body.motion.sees:
             raise ValueError("no scan has come")
+        if isinstance(body.base, RealBase):
+            body.base.check_sensors()  # or it may have been pushed here with its odometry off
         if not is_at_rest(reading, body.base.limits):
             raise ValueError("the robot has to stand still")
         # A dock nearby may have corrected the pose, but not that dock's own error on the map.

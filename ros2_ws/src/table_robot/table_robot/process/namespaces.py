@@ -6,7 +6,9 @@ import os
 import socket
 from pathlib import Path
 
-REHEARSAL = "rehearsal"  # a role in no namespace: a rehearsal is posing as the base
+REHEARSAL = (
+    "rehearsal"  # it poses as the base; claimed in no namespace, and for its serial device
+)
 
 
 def networked(role: str) -> str:

@@ -34,7 +34,6 @@ from table_robot.safety.watchdog import SILENCE, Watchdog
 
 ARM_WITHIN = 60.0  # seconds; a base that answers later may no longer stand at the start
 LAST_ZEROS = 0.1  # seconds
-CATCHING_UP = 3.0  # seconds for an idle driver to read its sensors after long work, as of teaching
 OTHER_DOCKS = (
     "a rehearsal has taught docks of its own, so start it before the driver, "
     "and end it before you drive a real base"
@@ -86,7 +85,7 @@ class Driver(BodyNode):
         self.unready: Fault | None = Fault("no_base", "starting")
         self._patience = math.inf if options.serve else ARM_WITHIN  # arming it moves nothing
         self._arm_at_start, self._arm_by = options.arm, time.monotonic() + self._patience
-        self._ticked_at, self._caught_up_at, self._end_at = time.monotonic(), 0.0, math.inf
+        self._ticked_at, self._end_at = time.monotonic(), math.inf
         Senders(node, "deadman").subscribe(
             Bool, lambda message, senders: self.on_deadman(message.data, senders), ANY_PUBLISHER
         )
@@ -202,8 +201,6 @@ class Driver(BodyNode):
         now = time.monotonic()
         if (gap := now - self._ticked_at) > SILENCE and self.body.busy:
             self._halt(Fault("overrun", f"the driver was held up for {gap:.1f} s"))
-        elif gap > SILENCE and not (self.body.fault or self.body.engaged):
-            self._caught_up_at = now + CATCHING_UP
         self._ticked_at, self.unready = now, None
         for sensor in self.sensors.values():
             sensor.connect()
@@ -224,10 +221,8 @@ class Driver(BodyNode):
         if self._arm_at_start and not (self._homing and self._homing.awaits_person):
             self._try_to_arm()
         self._update()
-        self.monitor.yielding = self._sharing.yielding
+        self.body.yielding = self._sharing.yielding
         self.monitor.check()
-        if now < self._caught_up_at and not self.body.engaged and self.trouble():
-            return
         self.tick()
         if not self.body.moving:
             self.base.drive(0.0, 0.0)

@@ -118,8 +118,7 @@ class SerialLink(Whill):
     def identify(self) -> BaseIdentity:
         """Which chair this is. An adapter's number may change, but its name under by-id stays."""
         device = Path(os.path.realpath(self._device))
-        rehearsing = namespaces.is_taken("", namespaces.REHEARSAL)
-        if rehearsing and device.parent.name == "pts" and device.exists():
+        if namespaces.is_taken(str(device), namespaces.REHEARSAL) and device.exists():
             return BaseIdentity(device.name, str(device.stat().st_ctime_ns))
         names = (name for name in Path("/dev/serial/by-id").glob("*") if name.resolve() == device)
         return BaseIdentity(str(min(names, default=device)), None)

@@ -19,7 +19,6 @@ class SafetyMonitor:
         self._deadman = Deadman(clock)
         self._beats: dict[str, float] = {}  # when each of the last two agents was last heard
         self._answer = (0, 0, -math.inf)  # the newest: its step, its action and its time
-        self.yielding = False  # whether another controller has the base for now
         self.reset()
 
     def reset(self) -> None:
@@ -64,4 +63,4 @@ class SafetyMonitor:
         if silence > self._profile.agent_timeout and not body.fault:
             body.halt(Fault("lost_agent", f"the agent has been silent for {silence:.1f} s"))
         unwatched = body.going_back and silence > RELEASED_AFTER
-        body.hold(self.released or self.yielding or unwatched)
+        body.hold(self.released or body.yielding or unwatched)

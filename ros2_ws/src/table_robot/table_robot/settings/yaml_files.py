@@ -24,7 +24,8 @@ class _Loader(Composer, yaml.CBaseLoader):
         self.depth = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        mark = self.peek_event().start_mark
+        event: Any = self.peek_event()
+        mark = event.start_mark
         if self.check_event(yaml.AliasEvent):
             raise yaml.MarkedYAMLError(
                 problem="write the value out, not an alias", problem_mark=mark

@@ -51,6 +51,7 @@ class Rehearsal(Shell):
             self._chair = Chair(
                 base, profile.limits.track, Path(options.port) if options.port else None
             )
+            self._line = namespaces.claim(self._chair.device, namespaces.REHEARSAL)
             where = f"--port {options.port or self._chair.device}"
         else:
             qos = ANY_PUBLISHER if habits.best_effort else messages.RELIABLE
