@@ -70,7 +70,8 @@ class CancelToRest(Timed):
     def _cancel_again_and_again(self):
         while True:
             self._simulation.place(START)
-            client = subprocess.Popen([*BDPI, "dock", "desk"], stdout=DEVNULL, stderr=DEVNULL)
+            command = [*BDPI, "dock", "desk", "--namespace=sim"]
+            client = subprocess.Popen(command, stdout=DEVNULL, stderr=DEVNULL)
             while self.world.read().linear < FULL_SPEED:
                 assert client.poll() is None, "the request ended before the robot was at full speed"
                 yield

@@ -43,6 +43,8 @@ def serve(base: str, count: int, processes: Processes, probe: Probe) -> None:
     common += [] if transforms.INSTALLED else ["--localiser", "/rehearsal/localiser"]
     robot = processes.bdpi("robot", *common, "--serve", "--arm", "--model", MODELS[base])
     wait_for(lambda: "]: armed" in robot.err or robot.poll() is not None, 180)
+    if robot.poll() is not None:  # or the requests could reach a real robot on this computer
+        sys.exit(robot.err)
     for command in [("teach", name), *[("undock",), ("dock", name)] * count]:
         began, asked = time.monotonic(), processes.bdpi(*command)
         status, seconds = asked.wait(300), time.monotonic() - began

@@ -42,7 +42,7 @@ class Matching(gymnasium.Env):
 
 
 class Signposts(gymnasium.Env):
-    """Pays 1 for naming one of four things. A picture tells one bit of it, and a number the other."""
+    """Pays 1 for naming one of four things. A picture tells one bit, and a number the other."""
 
     action_space = Discrete(4)
     observation_space = Dict(

@@ -12,6 +12,7 @@ from bdpi import BDPI
 from bdpi.preprocessing.spaces import Spaces
 from bdpi_agent.cli.main import main
 from bdpi_agent.options import RunOptions
+from bdpi_agent.research.baselines.models import encoded
 from bdpi_agent.runs.folders import Problem
 from bdpi_agent.runs.log import read_log
 from bdpi_agent.runs.opening import open_run
@@ -61,3 +62,8 @@ def test_a_run_stores_each_image_once_and_resumes(tmp_path):
     (logged,) = read_log(tmp_path)
     assert all((logged[name] == np.array(steps)[name]).all() for name in ("obs", "next_obs"))
     assert b'"obs"' not in (tmp_path / "experience.log").read_bytes()
+
+
+def test_a_baseline_says_that_it_cannot_take_both():
+    with pytest.raises(ValueError, match="an image only by itself"):
+        encoded(Signposts())

@@ -125,6 +125,10 @@ def test_a_serving_wheelchair_docks_and_leaves_when_the_commands_ask(processes, 
     (folder,) = state_folder().glob("runs/*")  # the body has repeated itself between the requests
     recorded = [result.step_id for result in read_bag(folder).results]
     assert len(recorded) == len(set(recorded)) > 20
+    metadata = yaml.safe_load((folder / "bag" / "metadata.yaml").read_text())
+    topics = metadata["rosbag2_bagfile_information"]["topics_with_message_count"]
+    counts = {each["topic_metadata"]["name"]: each["message_count"] for each in topics}
+    assert 20 < counts["/sim/motion/command"] <= counts["/sim/motion/result"]
 
 
 def test_a_body_that_was_killed_resumes_nothing_and_bad_requests_move_nothing(

@@ -72,8 +72,8 @@ def check_callback(callback: Any) -> None:
     try:
         if callback is not None:
             inspect.signature(callback).bind(None)
-    except ValueError:
-        return  # a built-in function may have no signature to look at
+    except (ValueError, NameError):
+        return  # a built-in function has no signature, and a deferred annotation may not resolve
     except TypeError:
         raise ValueError(
             f"BDPI takes no such {type(callback).__name__} as a callback: write a function of one "

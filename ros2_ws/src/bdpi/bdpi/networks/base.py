@@ -13,6 +13,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from bdpi.config import Config
+from bdpi.preprocessing.images import channels_first
 
 Array = NDArray[Any]
 compiled: Any = njit(nogil=True, cache=True, error_model="numpy")
@@ -24,11 +25,6 @@ LINEAR, SOFTMAX, CROSS_ENTROPY = range(3)  # the first two on the mean squared e
 ADAM_BETAS = (0.9, 0.999)
 ADAM_EPSILON = 1e-8
 CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))  # DQN's: channels, kernel, stride
-
-
-def channels_first(image: tuple[int, ...]) -> bool:
-    """Whether the shape is [channels, height, width]. The shorter end holds the channels."""
-    return image[0] < image[-1]
 
 
 @dataclass(frozen=True)

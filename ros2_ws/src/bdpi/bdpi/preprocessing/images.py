@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
-from bdpi.networks.base import Array, channels_first
 from bdpi.preprocessing.composite import Part
 
 SMALLEST_IMAGE = 36  # pixels a side: what DQN's three convolutions need
@@ -16,6 +16,11 @@ def is_image(space: spaces.Space[Any]) -> bool:
     shape = space.shape or ()
     pixels = isinstance(space, spaces.Box) and space.dtype == np.uint8
     return pixels and len(shape) == 3 and sorted(shape)[1] >= SMALLEST_IMAGE
+
+
+def channels_first(image: tuple[int, ...]) -> bool:
+    """Whether the shape is [channels, height, width]. The shorter end holds the channels."""
+    return image[0] < image[-1]
 
 
 def stacked_shape(images: tuple[Part, ...]) -> tuple[int, ...]:
@@ -30,7 +35,7 @@ def stacked_shape(images: tuple[Part, ...]) -> tuple[int, ...]:
     return tuple(shape)
 
 
-def stacked(images: tuple[Part, ...], observations: Any) -> Array:
+def stacked(images: tuple[Part, ...], observations: Any) -> NDArray[Any]:
     """One such image for each observation."""
     batches = [part.values(observations).reshape(-1, *part.shape) for part in images]
     return np.concatenate(batches, _channel_axis(images[0].shape))
@@ -41,14 +46,14 @@ def record_dtype(image: tuple[int, ...], number: Any, width: int) -> np.dtype[An
     return np.dtype([("image", "u1", image), ("vector", number, (width,))])
 
 
-def records(images: Array, vectors: Array) -> Array:
+def records(images: NDArray[Any], vectors: NDArray[Any]) -> NDArray[Any]:
     """A batch of images and one of vectors, as a batch of records."""
     both = np.empty(len(images), record_dtype(images.shape[1:], vectors.dtype, vectors.shape[1]))
     both["image"], both["vector"] = images, vectors
     return both
 
 
-def vectors_of(batch: Array) -> Array:
+def vectors_of(batch: NDArray[Any]) -> NDArray[Any]:
     """A view of the vectors in a batch, whether or not images lie beside them."""
     return batch["vector"] if batch.dtype.names else batch
 

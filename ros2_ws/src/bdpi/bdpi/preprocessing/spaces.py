@@ -40,7 +40,7 @@ def _parts_of(space: spaces.Space[Any], most_states: int) -> tuple[dict[str, Any
     assert isinstance(encoded, spaces.Box)
     vector = spaces.Box(encoded.low.ravel(), encoded.high.ravel(), dtype=encoded.low.dtype.type)
     if hasattr(encoded, "angles"):
-        vector.angles = encoded.angles  # type: ignore[attr-defined]
+        vector.angles = encoded.angles  # type: ignore[union-attr]
     return {"parts": parts, "image_parts": pictures}, vector
 
 

@@ -14,6 +14,7 @@ from bdpi.preprocessing import images
 from bdpi.preprocessing.relative_pose import relative_pose
 from bdpi.preprocessing.scaling import Scaling
 
+GRAPH_NAME = "bdpi_actor"
 OPSET, IR_VERSION = 13, 7  # old enough for the runtimes on robots
 INPUT_TYPES = {"vector": np.float32, "state": np.int64, "image": np.uint8}
 OPERATIONS = {"subtract": "Sub", "multiply": "Mul", "divide": "Div", "absolute": "Abs"}
@@ -103,7 +104,7 @@ def to_onnx(learner: Learner, masks: bool = False) -> bytes:
         helper.make_tensor_value_info("action", TensorProto.INT64, ["batch"]),
     ]
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "bdpi_actor", inputs, outputs, graph.constants),
+        helper.make_graph(graph.nodes, GRAPH_NAME, inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=IR_VERSION,
     )

@@ -26,7 +26,8 @@ def spawn(
         signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until the child can handle them
         prctl(PR_SET_PDEATHSIG, signal.SIGTERM)  # so that none is left if this process is killed
 
-    environment = os.environ | {"PYTHONSAFEPATH": "1"}  # no modules from the working folder
+    # From Python 3.11 on, this keeps the child from importing modules of the working folder.
+    environment = os.environ | {"PYTHONSAFEPATH": "1"}
     return subprocess.Popen(
         [sys.executable, "-m", module, *arguments],
         env=environment | (variables or {}),

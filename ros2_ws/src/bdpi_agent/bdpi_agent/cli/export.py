@@ -10,7 +10,6 @@ from bdpi_agent.options import ExportOptions
 from bdpi_agent.runs.models import find_model, locate_model
 
 TOLERANCE = 1e-3  # of a probability
-GRAPH_NAME = "bdpi_actor"
 
 
 def export(options: ExportOptions) -> None:
@@ -42,6 +41,8 @@ def _is_exported_policy(path: Path) -> bool:
     """A tool that converts a graph may keep its name, but signs it as the producer."""
     import onnx
     from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+
+    from bdpi.storage.onnx_graph import GRAPH_NAME
 
     try:
         model = onnx.load(path, load_external_data=False)

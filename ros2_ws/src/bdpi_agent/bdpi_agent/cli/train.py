@@ -33,7 +33,7 @@ def train(options: TrainOptions) -> None:
     stop, folder = StopRequest(), Path(options.run_dir or "").expanduser()
     import_modules(options.modules)
     arguments = TypeAdapter(Arguments).validate_python(options.env)
-    if options.run_dir and layout.holds_run(folder):
+    if layout.resumes(options.run_dir):
         arguments = archive.read(folder).about.get("run", {}).get("env_arguments", {}) | arguments
     own = task_for(options.run_dir) if options.env_id.startswith(DOCKING) else None
     with (

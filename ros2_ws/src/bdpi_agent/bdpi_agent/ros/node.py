@@ -161,19 +161,20 @@ class AgentNode(Shell):
 
     def _on_result(self, result: Result, stamp: int) -> None:
         run, self._heard_at = self._agent.run, time.monotonic()
-        steps = run.steps
-        self._agent.on_result(result, stamp, partial(self._send, result.step_id))
+        steps, repeated = run.steps, stamp in self._taken
+        self._agent.on_result(result, stamp, partial(self._send, result.step_id, repeated))
         if self._agent.has_seen(result) and stamp not in self._taken:
             self._taken.append(stamp)
         self._trainer.on_steps(run.steps - steps)
         self._show()
         self.done = self._agent.finished
 
-    def _send(self, step_id: int, action: int) -> None:
+    def _send(self, step_id: int, repeated: bool, action: int) -> None:
         self._answer.data[0], self._answer.data[1] = action, step_id
         self._command.publish(command := serialize_message(self._answer))
-        self._record(contract.COMMAND, command)
-        self._stepped_at = self._heard_at
+        if not repeated:
+            self._record(contract.COMMAND, command)
+            self._stepped_at = self._heard_at
 
     def _record(self, topic: str, data: bytes, stamp: int | None = None) -> None:
         if self._recorder:

@@ -18,3 +18,8 @@ def holds_run(folder: Path) -> bool:
     """Whether there is anything here that a new run would overwrite."""
     present = any((folder / name).exists() for name in (CONFIG, TASK, LOG, IMPORTED, BAG, EPISODES))
     return (present or any(folder.glob("checkpoint.*"))) and not (folder / UNFINISHED).exists()
+
+
+def resumes(run_dir: str | None) -> bool:
+    """Whether that option names a run that exists."""
+    return bool(run_dir and holds_run(Path(run_dir).expanduser()))

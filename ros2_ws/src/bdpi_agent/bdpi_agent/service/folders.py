@@ -16,7 +16,7 @@ from table_robot.task.room import RoomTask
 
 def for_service(options: AgentOptions, task: RoomTask, robot: str) -> AgentOptions:
     """The same command finds the same folder again, so that nothing is lost in a restart."""
-    if options.run_dir and layout.holds_run(Path(options.run_dir).expanduser()):
+    if layout.resumes(options.run_dir):
         return options
     model = options.model or shipped_model_for(Problem.of(task).spaces)
     if not model:

@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 
 from bdpi_agent.options import AgentOptions
 from bdpi_agent.runs import layout
@@ -55,8 +54,7 @@ def simulated_experience(run: Run) -> Companion | None:
 
 def _for_practice(options: AgentOptions, task: RoomTask) -> AgentOptions:
     """From nothing, a real robot would wander for many minutes. A preset asks for that."""
-    resumes = options.run_dir and layout.holds_run(Path(options.run_dir).expanduser())
-    if resumes or options.model or options.preset:
+    if layout.resumes(options.run_dir) or options.model or options.preset:
         return options
     return replace(options, model=shipped_model_for(Problem.of(task).spaces) or None)
 

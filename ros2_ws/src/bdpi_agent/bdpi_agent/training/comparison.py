@@ -6,7 +6,7 @@ import numpy as np
 
 from bdpi.learner import Learner
 from bdpi.storage import archive, state
-from bdpi_agent.runs.models import shipped_model_for
+from bdpi_agent.runs.models import find_model, shipped_model_for
 from bdpi_agent.service.promotion import OTHER_MARGIN, Trial
 from bdpi_agent.training.scene_pools import at_own_docks, in_other_rooms, in_turn
 from bdpi_agent.training.validation import SEED, Validation
@@ -26,8 +26,10 @@ def compare(learner: Learner, task: RoomTask, began_with: str) -> str:
     rival = began_with if Path(began_with).is_file() else shipped_model_for(learner.spaces)
     if not rival:
         return f"{opening} docked {(new['outcome'] == DOCKED).sum()} of {len(new)}"
-    trial = Trial(validation.play(state.from_model(archive.read(rival), 0, 1)), new)
-    name = Path(rival).parent.name if Path(rival).name == archive.NAME_IN_FOLDER else rival
+    path, name = Path(rival), rival
+    if path.name == archive.NAME_IN_FOLDER:  # a run that has served means its policy in service
+        path, name = find_model(str(path.parent)), path.parent.name
+    trial = Trial(validation.play(state.from_model(archive.read(path), 0, 1)), new)
     if trial.is_no_worse(OTHER_MARGIN) and trial.is_better():
         verdict = f"it is better than {name}"
     elif began_with:

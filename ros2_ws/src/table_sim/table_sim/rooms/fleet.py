@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from table_robot.navigation.follower import follow
 from table_robot.navigation.kernels import FAR, Array, compiled
 from table_robot.navigation.lattice import no_route
 from table_robot.navigation.robot_model import RobotModel
@@ -135,16 +134,6 @@ class Fleet:
             _step_all(self._setup, scene, number * self._each, self._each, self._seed(), *arrays)
         return Steps(obs, masked, figures[0], figures[1].astype(int), figures[2], figures[3])
 
-    def follow(self) -> Array:
-        """The plain path follower's actions."""
-        return np.concatenate(
-            [
-                _follow_all(self._setup.robot, scene, self.states[some], self.masked[some])
-                for number, scene in self.scenes.items()
-                for some in [self.robots_in(number)]
-            ]
-        )
-
     def _seed(self) -> int:
         return int(self._rng.integers(2**32))
 
@@ -188,11 +177,3 @@ def _step_all(
             last_masked[i, action] = masked[i, action]
         if figures[1, i] != RUNNING:
             robots.reset(setup, scene, state, obs[i], masked[i])
-
-
-@compiled
-def _follow_all(robot: RobotModel, scene: Scene, states: Array, masked: Array) -> Array:
-    actions = np.empty(len(states), np.int64)
-    for i in range(len(states)):
-        actions[i] = follow(robot, scene.goal, scene.field, robots.motion_of(states[i]), masked[i])
-    return actions

@@ -20,6 +20,11 @@ HORIZON = 10**12  # steps that `learn` is asked for; a callback ends it
 def encoded(env: Env) -> Env:
     """The same environment, with an observation of several parts encoded as BDPI encodes it."""
     spaces = Spaces.of(env.observation_space, env.action_space)
+    if spaces.image_parts:
+        raise ValueError(
+            "a baseline takes an image only by itself: keep the image or the other parts with "
+            "gymnasium.wrappers.FilterObservation"
+        )
     return TransformObservation(env, spaces.encode, spaces.encoded) if spaces.parts else env
 
 
