@@ -21,8 +21,8 @@ from helpers.envs import Signposts
 
 def test_it_learns_from_both_and_the_model_and_the_graph_act_alike(tmp_path):
     copies = gymnasium.vector.SyncVectorEnv([Signposts] * 4, autoreset_mode="SameStep")
-    settings = {"critics": 1, "batch_size": 16, "hidden": 32, "learning_rate": 2e-3}
-    BDPI(copies, **settings).learn(200).save(model := tmp_path / "model")
+    settings = {"critics": 1, "batch_size": 16, "hidden": 32, "learning_rate": 1e-3, "noise": 0.3}
+    BDPI(copies, **settings).learn(600).save(model := tmp_path / "model")
     agent, shown = BDPI.load(model), [Signposts.show(thing) for thing in range(4)]
     batch = {key: np.array([each[key] for each in shown]) for key in shown[0]}
     assert agent.predict(batch, deterministic=True)[0].tolist() == [0, 1, 2, 3]

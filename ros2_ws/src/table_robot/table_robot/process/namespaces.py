@@ -6,9 +6,7 @@ import os
 import socket
 from pathlib import Path
 
-REHEARSAL = (
-    "rehearsal"  # it poses as the base; claimed in no namespace, and for its serial device
-)
+REHEARSAL = "rehearsal"  # it poses as the base; claimed in no namespace, and for its serial device
 
 
 def networked(role: str) -> str:
