@@ -187,6 +187,12 @@ def test_a_missing_extra_gets_its_install_line(monkeypatch, env_id, module, extr
         environments.make_env(env_id)
 
 
+@pytest.mark.parametrize("nothing", ["", "null", "~", "{}"])
+def test_an_algorithm_needs_no_keys(tmp_path, nothing):
+    jobs = read_jobs(written(tmp_path, f"{LAKE}  paper: {nothing}"))
+    assert {job.preset for job in jobs} == {"default", "paper"}
+
+
 def test_the_committed_experiments_can_be_read(pytestconfig):
     files = list((pytestconfig.rootpath / "experiments").glob("*.yaml"))
     assert files and all(map(read_jobs, files))

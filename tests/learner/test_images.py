@@ -30,7 +30,7 @@ def test_it_learns_from_both_and_the_model_and_the_graph_act_alike(tmp_path):
 
     assert main(["export", str(model), "--masks", "--out", str(tmp_path / "a.onnx")]) == 0
     session, seen = onnxruntime.InferenceSession(tmp_path / "a.onnx"), agent.encode(batch)
-    given = {"observation": seen["vector"].astype(np.float32), "image": seen["image"]}
+    given = {"observation": seen["vector"], "image": seen["image"]}
     for masked, best in (
         (np.zeros((4, 4), bool), [0, 1, 2, 3]),
         (np.eye(4)[::-1] == 0, [3, 2, 1, 0]),

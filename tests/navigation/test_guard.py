@@ -67,6 +67,14 @@ def test_the_tasks_boxes_count_where_no_scan_shows_them(kind):
     assert FULL_SPEED not in allowed(navigator, state(0.3))
 
 
+@pytest.mark.parametrize("near", [box(0.98, 1.1, -0.6, 0.6), box(-0.2, 1, 0.45, 1)])
+def test_a_robot_that_was_put_within_a_grown_box_may_back_straight_out(near):
+    navigator = navigator_among([], floor(obstacles=(near,)))
+    inside = state(-0.06)._replace(measured=Velocity(-0.06, -0.002), uncertainty=0.28)
+    left = [allowed(navigator, inside) for _ in range(9)][-1]
+    assert (-0.06, 0.0) in left and (-0.06, 0.45) not in left
+
+
 @pytest.mark.parametrize("nothing", [math.nan, 0.0])
 def test_a_missing_return_clears_nothing(nothing):
     navigator, scan = navigator_among([wall_ahead(0.02)]), scan_of([])

@@ -154,7 +154,9 @@ class BDPI:
 
     def encode(self, observation: Any) -> Array:
         """An observation or a batch in its encoded form, which callbacks get and ONNX takes."""
-        return self.learner.spaces.encode(observation)
+        spaces = self.learner.spaces
+        kind = np.int64 if spaces.states else spaces.step_dtype["obs"].base
+        return np.asarray(spaces.encode(observation)).astype(kind)
 
     def save(self, path: PathLike) -> None:
         """Write the model: the networks, their input scaling, their meaning and the settings."""

@@ -27,6 +27,7 @@ SHIFT, TURN = 0.1, 0.05  # in m and rad: a goal that has moved further is planne
 BOXES_WITHIN = 2.0  # metres that the robot may drive before the boxes near it are chosen again
 CLEAR = 0.35  # metres from a dock at which a small robot is clear of it
 PASSABLE = 1.6  # times the clearance: the gap on each side with which the guard leaves a way open
+DRIFT_NOISE = 0.05  # radians a metre, which the estimate may show for a base that drives straight
 KEPT_PLANS = 6  # of about 8 MB each
 
 
@@ -232,8 +233,9 @@ class Navigator:
     def _local(self, pose: Pose) -> Triple:
         return _plain(pose.seen_from(self._dock.pose))
 
-    def _motion(self, state: RobotState) -> Motion:
+    def _motion(self, state: RobotState, least_drift: float = 0.0) -> Motion:
         veer = drift.drift_of(self._robot, self._drift_sums)
+        veer = veer if abs(veer) >= least_drift else 0.0
         in_flight = drift.drifted(_plain(state.in_flight), veer)
         velocities = _pair(state.measured), _pair(state.commanded)
         return Motion(self._local(state.pose), in_flight, *velocities, veer)
@@ -248,7 +250,12 @@ class Navigator:
             state.odometry.seen_from(self._scanned_at or state.odometry),
         )
         known = self._memory, _plain(since), self._forbidden, float(state.uncertainty)
-        return motion, guard.gather(self._robot, self._goal, motion.pose, *known)
+        points = guard.gather(self._robot, self._goal, motion.pose, *known)
+        growth = -points[guard.LEEWAY]
+        if ((growth > 0) & (points[guard.GAP] < growth + 2 * self._margin)).any():
+            # Within a grown box no point may come nearer, so a mere doubt would bar every way out.
+            motion = self._motion(state, DRIFT_NOISE)
+        return motion, points
 
 
 def _plain(pose: Pose) -> Triple:

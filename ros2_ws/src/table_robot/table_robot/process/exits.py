@@ -44,6 +44,7 @@ def exit_status(name: str, job: Callable[[], int | None]) -> int:
 
 
 def _leave_modules_whole() -> None:
-    """Python would search Numba and PyTorch for garbage several times as it ends, which is slow."""
+    """Python would search Numba for garbage several times as it ends, which is slow."""
     gc.collect()  # what the job has left, such as a node, is still finalised
-    gc.freeze()
+    if "triton" not in sys.modules:  # PyTorch's compiler would print its objects as leaks
+        gc.freeze()

@@ -245,6 +245,8 @@ class Driver(BodyNode):
                 self.base.check()
         except Fault as fault:
             self.node.get_logger().info(f"waiting to arm: {fault}", throttle_duration_sec=5.0)
+            if self.frames and self.body.fault and self.body.fault.reason != fault.reason:
+                self.body.fault = fault  # so that `state` and the console say what it waits for
             if time.monotonic() > self._arm_by:
                 self.on_stop(Fault(fault.reason, f"{fault.detail}; gave up arming"))
             return

@@ -12,6 +12,7 @@ from bdpi_agent.runs.goal import Goal
 from bdpi_agent.training.environments import DOCKING
 from table_robot.settings import yaml_files
 from table_robot.settings.validation import Strict, validate
+from table_robot.task.content import NOTHING
 from table_robot.task.file import SHIPPED, Task, arena_only, load_task
 
 MOST_RUNS = 10_000
@@ -106,7 +107,9 @@ class Experiment(Strict):
     def _a_name_is_enough(cls, given: Any) -> Any:
         if isinstance(given, list) and all(isinstance(name, str) for name in given):
             return {name: {} for name in given}
-        return {k: v or {} for k, v in given.items()} if isinstance(given, dict) else given
+        if not isinstance(given, dict):
+            return given
+        return {k: {} if v in (None, *NOTHING) else v for k, v in given.items()}
 
     @model_validator(mode="after")
     def _consistent(self) -> "Experiment":
