@@ -156,7 +156,7 @@ class BodyNode(Shell):
         self._announce_task()
         self._status.publish_state()
         if self.room:
-            self.room.views.publish_placed()
+            self.room.views.publish_placed(flat_out=self.pace is None)
 
     def _repeat(self) -> None:
         """Recover from a lost message or a restart. The last two results hold the last step."""

@@ -15,6 +15,7 @@ from table_robot.geometry import Pose
 from table_robot.protocol import contract, messages
 
 SCAN_EVERY = 0.02  # seconds on the wall clock, at the least
+FLAT_OUT_EVERY = 0.45  # for the placed scan and the route, which nobody can then follow anyway
 
 
 class RoomViews:
@@ -28,7 +29,7 @@ class RoomViews:
         self._results_scan = messages.publisher(node, LaserScan, contract.MOTION_SCAN)
         self._scanner = messages.publisher(node, PoseStamped, contract.MOTION_SCANNER)
         self._newest: PlacedScan | None = None
-        self._sent_at = 0.0
+        self._sent_at = self._placed_at = 0.0
 
     def publish_scan(self) -> None:
         """The newest scan, unless this topic is where it came from."""
@@ -46,9 +47,12 @@ class RoomViews:
             self._scanner.publish(_stamped(self._header(stamp), self._scanner_pose(taken)))
             self._results_scan.publish(messages.scan_message(stamp, taken.scan))
 
-    def publish_placed(self) -> None:
+    def publish_placed(self, flat_out: bool) -> None:
         """The newest scan and the route, in the map's frame."""
-        body, stamp = self._body, self._stamp()
+        body, stamp, now = self._body, self._stamp(), time.monotonic()
+        if flat_out and body.engaged and now - self._placed_at < FLAT_OUT_EVERY:
+            return
+        self._placed_at = now
         if body.scan and self._points.get_subscription_count():
             pose, height = self._scanner_pose(body.scan), body.base.scanner.height
             self._points.publish(messages.points_message(stamp, body.scan.scan, pose, height))
