@@ -64,7 +64,6 @@ class Navigator:
         self._next_planner: Planner | None = None
         self._planners: dict[RoomDock, Planner] = {}  # the newest last
         self._aim_at(RoomDock(x=0, y=0, yaw=0))
-        self.points: Array = np.zeros((0, 2))  # those that the guard counts, in odometry's frame
         self.forget()
 
     @property
@@ -158,9 +157,6 @@ class Navigator:
         observation.sense(
             self._robot, self._goal, self._field, motion, points, self._margin, *percept
         )
-        x, y, yaw = state.odometry
-        placed = complex(x, y) + np.exp(1j * yaw) * (points[guard.X] + 1j * points[guard.Y])
-        self.points = placed.view(float).reshape(-1, 2)
         return percept
 
     def reward(self, before: RobotState, after: RobotState, docked: bool) -> float:
