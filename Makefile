@@ -30,8 +30,9 @@ park: .venv/.demo
 
 install: .venv/.full
 
+# The tests in real time mostly wait, so two cores serve three workers.
 test: .venv/.full
-	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(BIN)/python -m pytest -n 2 --dist worksteal $(ARGS)
+	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/.full
 	$(BIN)/ruff check .

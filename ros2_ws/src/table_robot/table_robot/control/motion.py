@@ -17,6 +17,7 @@ from table_robot.task.room_spaces import GRACE
 
 SCAN_LASTS = 0.6  # seconds, after which the robot stands still until the next one
 CATCH_UP = 5 * CONTROL_PERIOD  # the most seconds of acceleration in one late command
+SMALL_DEAD_BAND = 0.012  # m/s that a wheel may fail to make, which the clearance covers
 
 
 def check_fit(velocities: Velocities, limits: Limits) -> None:
@@ -30,6 +31,21 @@ def check_fit(velocities: Velocities, limits: Limits) -> None:
                 f"the task's velocities ask {needed:.2f} {unit} of a wheel, "
                 f"and the base's {key} is {getattr(limits, key):g}"
             )
+
+
+def drivable(target: tuple[float, float], limits: Limits) -> tuple[float, float]:
+    """The nearest velocity at which each wheel either stands or is fast enough to turn.
+
+    A wheel that was asked for less would stand, and leave the arc that the guard has checked.
+    """
+    slowest, wheels = limits.min_speed, wheel_speeds(*target, limits)
+    if not any(SMALL_DEAD_BAND < abs(speed) < slowest for speed in wheels):
+        return target
+    turning = 1.001 * slowest  # so that no rounding takes it back under
+    left, right = (
+        speed if abs(speed) >= slowest else turning * round(speed / slowest) for speed in wheels
+    )
+    return (left + right) / 2, (right - left) / limits.track
 
 
 class GuardedMotion:
@@ -55,9 +71,9 @@ class GuardedMotion:
     def _adopt(self, task: RoomTask) -> None:
         limits = self._base.limits
         check_fit(task.velocities, limits)
-        self.navigator = Navigator(task, self._base.scanner, wait=not self._threaded)
-        self._velocities, self._stop = task.velocities, task.velocities.stop
-        self._targets, self.scan = task.velocities.targets, None
+        self._targets = [drivable(target, limits) for target in task.velocities.targets]
+        self.navigator = Navigator(task, self._base.scanner, not self._threaded, self._targets)
+        self._velocities, self._stop, self.scan = task.velocities, task.velocities.stop, None
         wheels = np.array([wheel_speeds(*target, limits) for target in self._targets])
         # A wheel at its limit would leave the arc that the guard has checked.
         self._too_fast = abs(wheels).max(1) > limits.max_speed + 1e-9

@@ -53,9 +53,14 @@ class Percept(NamedTuple):
 class Navigator:
     """With `wait`, searches are done within the calls, so a seed repeats. Otherwise none blocks."""
 
-    def __init__(self, task: RoomTask, scanner: Scanner, wait: bool = True) -> None:
+    def __init__(
+        self, task: RoomTask, scanner: Scanner, wait: bool = True, targets: Sequence[Pair] = ()
+    ) -> None:
+        """`targets` are the actions' velocities, if the base cannot make those of the task."""
         self.task, self._mounting, self._wait = task, scanner, wait
         self._robot = RobotModel.of(task)
+        if targets:
+            self._robot = self._robot._replace(targets=np.array(targets, float))
         self._scanner = ScannerModel.of(scanner, self._robot)
         self._memory = np.zeros(1, scan_memory.MEMORY).view(np.recarray)[0]
         self._drift_sums = np.zeros(drift.SUMS)
