@@ -9,5 +9,6 @@ fi
 make ".venv/.${1:-demo}"
 # This setuptools takes whichever `packaging` it finds, and fails with the 21.3 of Ubuntu 22.04.
 .venv/bin/pip install --quiet 'setuptools>=77.0.3,<80' 'packaging>=24.2' colcon-common-extensions
+python=$PWD/.venv/bin/python # from 3.14 on, Python warns of a path with ".." in it
 cd ros2_ws
-../.venv/bin/python -m colcon build
+"$python" -m colcon build
