@@ -18,6 +18,8 @@ endif
 BOX2D_EXTRA := $(shell command -v swig >/dev/null && echo ,box2d)
 # Another environment's mark would keep the wheels in this one from finding their libraries.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+# With this set, each process that a test starts would compile all its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo park install test lint bench
 

@@ -18,6 +18,11 @@ if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # children would inherit 
     signal.signal(signal.SIGHUP, lambda *_: None)
 
 
+def pytest_collection_modifyitems(items):
+    """The manual's long examples come first, so that the workers do not end by waiting for one."""
+    items.sort(key=lambda item: item.path.name != "test_manual.py")
+
+
 @pytest.fixture(autouse=True)
 def signal_handlers():
     """A command that runs in this process takes them over, and Ctrl-C would then end no test."""
