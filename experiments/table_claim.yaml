@@ -5,3 +5,4 @@ environments:
   Table: {id: bdpi/Table-v0, steps: 240000, episodes: 120, min_steps: 240000}
 algorithms:
   paper:
+  learning off: {use: paper, set: {update_every: 1000000}}
