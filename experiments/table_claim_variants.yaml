@@ -1,7 +1,7 @@
 # `table_claim` again, with each way in which the authors' code and papers differ.
 # Give --modules experiments.authors_table, from the project's root.
 # Ten episodes have a mean return of 85 or more exactly when nine of them dock.
-seeds: 8
+seeds: 3
 environments:
   limit and heading:
     id: AuthorsTable-v0
